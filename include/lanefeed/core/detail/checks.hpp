@@ -1,0 +1,49 @@
+// Argument checks that several layers share. `what` names the thing in the message.
+#pragma once
+
+#include <cstddef>
+
+#include "lanefeed/core/detail/fail.hpp"
+#include "lanefeed/core/geometry.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+inline void check_size(Size size, const char* what) {
+  if (size.width < 1 || size.height < 1 || size.width > max_side || size.height > max_side) {
+    fail<ArgumentError>("%s has size %dx%d: each side must be from 1 to %d", what, size.width,
+                        size.height, max_side);
+  }
+}
+
+inline void check_shape(Size size, int channels, const char* what) {
+  check_size(size, what);
+  if (channels != 1 && channels != 3 && channels != 4) {
+    fail<ArgumentError>("%s has %d channels: it must have 1, 3 or 4", what, channels);
+  }
+}
+
+inline void check_inside(Rect rect, Size image, const char* what) {
+  check_size(rect.size(), what);
+  if (rect.x < 0 || rect.y < 0 || rect.x > image.width - rect.width ||
+      rect.y > image.height - rect.height) {
+    fail<ArgumentError>("%s of %dx%d at (%d, %d) is outside its %dx%d image", what, rect.width,
+                        rect.height, rect.x, rect.y, image.width, image.height);
+  }
+}
+
+inline void check_pointer(const void* data, const char* what) {
+  if (data == nullptr) fail<ArgumentError>("%s has a null pointer", what);
+}
+
+// A stride may be negative, but must step over `content` bytes and keep elements aligned.
+inline void check_stride(std::ptrdiff_t stride, std::ptrdiff_t content, std::ptrdiff_t element,
+                         const char* what) {
+  if ((stride < content && stride > -content) || stride % element != 0) {
+    fail<ArgumentError>("%s is %td bytes: it must be a multiple of %td, and at least %td", what,
+                        stride, element, content);
+  }
+}
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE

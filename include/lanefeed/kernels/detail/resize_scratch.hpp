@@ -1,0 +1,33 @@
+// The memory that a resize works in, kept between calls.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "lanefeed/core/detail/buffer.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+// For one of the two passes.
+struct PassScratch {
+  Buffer<std::int32_t> weights;
+  Buffer<std::uint8_t> lines;
+  Buffer<std::uint8_t> results;
+
+  std::size_t bytes() const { return weights.bytes() + lines.bytes() + results.bytes(); }
+};
+
+// Assign an empty one to give the memory back.
+struct ResizeScratch {
+  PassScratch horizontal;
+  PassScratch vertical;
+  Buffer<double> unscaled_weights;
+
+  std::size_t bytes() const {
+    return horizontal.bytes() + vertical.bytes() + unscaled_weights.bytes();
+  }
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE

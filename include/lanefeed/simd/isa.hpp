@@ -1,0 +1,42 @@
+// Which instruction set the kernels use. Every one gives the same bytes.
+#pragma once
+
+#include "lanefeed/core/span.hpp"
+
+namespace lanefeed {
+
+enum class Isa {
+  portable,  ///< plain C++
+  avx2,      ///< with FMA, BMI2 and F16C; AVX-512 hosts run it too
+  neon,      ///< any aarch64 CPU
+  neon_dot,  ///< NEON with dot products: Graviton2, Kunpeng 920
+  sve,       ///< any vector length: Graviton3, A64FX
+  sve2,      ///< any vector length: Graviton4, Grace
+};
+
+}  // namespace lanefeed
+
+LANEFEED_BEGIN_NAMESPACE
+
+// These functions are thread-safe.
+
+/// The enumerator's name, as LANEFEED_ISA spells it.
+const char* isa_name(Isa isa);
+
+/// The instruction sets that both this build and this CPU have, starting with `portable`.
+Span<const Isa> available_isas();
+
+/// The one in use: the last given to `set_isa`, else the one that the environment variable
+/// LANEFEED_ISA names, else the fastest. If LANEFEED_ISA names one that is not available, this and
+/// every kernel throw an ArgumentError that lists those that are.
+Isa active_isa();
+
+/// Makes later kernel calls, on all threads, use `isa`. Throws ArgumentError if it is not
+/// available.
+void set_isa(Isa isa);
+
+LANEFEED_END_NAMESPACE
+
+#if LANEFEED_WITH_DEFINITIONS
+#include "lanefeed/simd/impl/isa.hpp"
+#endif

@@ -1,0 +1,17 @@
+add_library(test_main STATIC support/main.cpp)
+target_include_directories(test_main PUBLIC .)
+target_compile_definitions(test_main PUBLIC
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS "LANEFEED_TEST_SOURCE_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
+# Tests call the library, which is optimized on its own; they need only compile quickly.
+target_compile_options(test_main PUBLIC -O1)
+target_link_libraries(test_main PUBLIC lanefeed_compiled)
+
+# One program for each folder of the library.
+foreach(folder IN ITEMS core simd host kernels codec data pipeline loader)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  if(sources)
+    add_executable(test_${folder} ${sources})
+    target_link_libraries(test_${folder} PRIVATE test_main)
+    add_test(NAME ${folder} COMMAND test_${folder})
+  endif()
+endforeach()
