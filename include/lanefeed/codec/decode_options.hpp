@@ -1,0 +1,58 @@
+// What to decode an image to, and what to refuse.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "lanefeed/core/image_view.hpp"
+#include "lanefeed/core/span.hpp"
+
+namespace lanefeed {
+
+/// Pillow's `convert("RGB")`, or `convert("L")` of that. The value is the number of channels.
+enum class Color { gray = 1, rgb = 3 };
+
+/// An image past a limit is refused with a DataError, before the memory or time is spent.
+struct DecodeLimits {
+  /// Width times height. The default is where Pillow refuses.
+  std::uint64_t max_pixels = 178'956'970;
+  /// The size of the encoded image.
+  std::uint64_t max_file_bytes = std::uint64_t{1} << 29;
+  /// The scans of a progressive JPEG, each a pass over the whole image. Encoders write about 10.
+  int max_scans = 100;
+};
+
+}  // namespace lanefeed
+
+LANEFEED_BEGIN_NAMESPACE
+
+/// A decoder of the caller's own, for the formats and features that the library lacks. Many
+/// threads call it at once. It reports a damaged file by throwing DataError.
+class CustomDecoder {
+ public:
+  virtual ~CustomDecoder() = default;
+
+  /// The size of the image, or nothing if `bytes` is not for this decoder.
+  virtual std::optional<Size> read_size(Bytes bytes) const = 0;
+
+  /// Fills `rgb`, which has that size and three channels.
+  virtual void decode(Bytes bytes, ImageView<std::uint8_t> rgb) const = 0;
+};
+
+struct DecodeOptions {
+  Color color = Color::rgb;
+  /// Turn the image upright by its EXIF tag, as Pillow's `ImageOps.exif_transpose` does.
+  bool exif_orientation = false;
+  /// Decode what there is of a JPEG or PNG that is cut short, instead of refusing it.
+  bool accept_truncated = false;
+  /// Not exact. Lets a pipeline decode a large JPEG at 1/2, 1/4 or 1/8 of its size, but never
+  /// below the size that its resize needs.
+  bool scaled_jpeg = false;
+  DecodeLimits limits;
+  /// Asked in order, about each image that the built-in decoders do not support.
+  std::vector<std::shared_ptr<const CustomDecoder>> custom_decoders;
+};
+
+LANEFEED_END_NAMESPACE

@@ -1,0 +1,60 @@
+// What the sources that are stored in files have in common.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lanefeed/data/source.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+
+namespace detail {
+class Listing;
+}
+
+struct CatalogOptions {
+  /// Class names in the order of their labels. Give a validation set the training set's
+  /// `classes()`, so that a class that it lacks shifts no label. A class that is not among them
+  /// is an error. By default they are the names found, sorted.
+  std::vector<std::string> classes;
+  /// More file extensions that mean an image, such as ".jxr", for a custom decoder.
+  std::vector<std::string> extensions;
+  /// The folder that a list's relative paths start from. By default, the list file's own.
+  std::string root;
+  /// How many tar shards stay open between reads.
+  int max_open_files = 64;
+};
+
+/// A list of stored samples, made once and never changed: an ImageFolder, an ImageList or
+/// TarShards. Copies share the list. A file that is gone or has shrunk when it is read is a
+/// DataError for that sample.
+class Catalog : public Source {
+ public:
+  std::size_t size() const final;
+  void read(std::size_t index, Sample& sample) const final;
+  std::int64_t label(std::size_t index) const final;
+  std::string name(std::size_t index) const final;
+  std::uint64_t fingerprint() const final;
+  /// Does nothing while reads come from the page cache.
+  void read_ahead(std::size_t index) const noexcept final;
+
+  /// The name of each label. Empty if the samples are unlabelled, or labelled by number.
+  const std::vector<std::string>& classes() const;
+  /// How many files and folders were passed over: hidden ones, and those that are not images.
+  std::size_t left_out() const;
+
+ protected:
+  explicit Catalog(std::shared_ptr<const detail::Listing> listing);
+
+ private:
+  std::shared_ptr<const detail::Listing> listing_;
+};
+
+LANEFEED_END_NAMESPACE
+
+#if LANEFEED_WITH_DEFINITIONS
+#include "lanefeed/data/impl/catalog.hpp"
+#endif

@@ -1,0 +1,74 @@
+// A data set: numbered samples, each an image and a label.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "lanefeed/data/sample.hpp"
+
+namespace lanefeed {
+
+/// The label of a sample that has none.
+inline constexpr std::int64_t no_label = -1;
+
+}  // namespace lanefeed
+
+LANEFEED_BEGIN_NAMESPACE
+
+/// Many threads call a source at once. The library's own sources are cheap to copy, and throw
+/// ArgumentError for an `index` that is not below `size()`.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  virtual std::size_t size() const = 0;
+
+  /// Puts an image into `sample`. Throws DataError with the cause if it cannot be read. The
+  /// message leaves the sample's name to the caller.
+  virtual void read(std::size_t index, Sample& sample) const = 0;
+
+  /// The loader asks right after `read`, on the same thread.
+  virtual std::int64_t label(std::size_t /*index*/) const { return no_label; }
+
+  /// What messages call the sample, such as its path.
+  virtual std::string name(std::size_t index) const { return "sample " + std::to_string(index); }
+
+  /// Tells data sets apart when a loader resumes. The library's sources hash their samples'
+  /// order, labels and relative names, so it stays the same when a data set is moved.
+  virtual std::uint64_t fingerprint() const { return size(); }
+
+  /// A hint that `read(index)` will come soon, so that storage can start on it.
+  virtual void read_ahead(std::size_t /*index*/) const noexcept {}
+
+ protected:
+  Source() = default;
+  Source(const Source&) = default;
+  Source& operator=(const Source&) = default;
+};
+
+/// A source made of the caller's functions, which many threads call at once.
+class FunctionSource final : public Source {
+ public:
+  using Read = std::function<void(std::size_t index, Sample& sample)>;
+  using Label = std::function<std::int64_t(std::size_t index)>;
+
+  /// Without `label`, the samples are unlabelled. Throws ArgumentError if `read` is empty.
+  FunctionSource(std::size_t size, Read read, Label label = {});
+
+  std::size_t size() const override { return size_; }
+  void read(std::size_t index, Sample& sample) const override;
+  std::int64_t label(std::size_t index) const override;
+
+ private:
+  std::size_t size_;
+  Read read_;
+  Label label_;
+};
+
+LANEFEED_END_NAMESPACE
+
+#if LANEFEED_WITH_DEFINITIONS
+#include "lanefeed/data/impl/source.hpp"
+#endif
