@@ -1,0 +1,6 @@
+// The whole library: the kernels, the codecs, the data sets, the pipeline and the loader.
+#pragma once
+
+#include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/kernels.hpp"
+#include "lanefeed/pipeline/pipeline.hpp"

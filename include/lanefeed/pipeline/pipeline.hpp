@@ -1,0 +1,76 @@
+// A list of steps that turns one image into one slot of a batch.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/kernels/collate.hpp"
+#include "lanefeed/pipeline/plan.hpp"
+#include "lanefeed/pipeline/steps.hpp"
+#include "lanefeed/pipeline/workspace.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+
+struct PipelineOptions {
+  /// Whose bytes the resizes give.
+  Pillow pillow = Pillow::v13;
+  /// Of the output. Normalize's lists are in this order too; the other steps see RGB.
+  ChannelOrder order = ChannelOrder::rgb;
+  /// For encoded images.
+  DecodeOptions decode;
+};
+
+/// Gives the bytes of torchvision's Compose on a Pillow image, for the same draws. The draws
+/// depend only on the image's size and the Rng's seed, epoch and position. Immutable, so
+/// thread-safe, and cheap to copy.
+class Pipeline {
+ public:
+  /// Throws ArgumentError for more than `max_steps`, or for any step but a flip after Normalize.
+  /// With no steps, it stores each image as it is.
+  Pipeline(std::initializer_list<Step> steps, const PipelineOptions& options = {});
+  explicit Pipeline(const std::vector<Step>& steps = {}, const PipelineOptions& options = {});
+
+  /// Draws for an image of size `source`. Throws ArgumentError, naming the step, if one cannot
+  /// take the image: a RandomCrop that is larger, a Resize that leaves no pixel.
+  Plan plan(Size source, Rng rng) const;
+
+  /// Reads the header, plans, decodes just the window needed, and runs. Returns the plan, for its
+  /// draws. Throws as `plan` and `Plan::run` do, which also says what `slot` must be.
+  Plan run(Bytes encoded, Rng rng, Workspace& workspace, const AnyTensorView& slot) const;
+
+  /// The same for a whole image that is already decoded.
+  Plan run(ImageView<const std::uint8_t> image, Rng rng, Workspace& workspace,
+           const AnyTensorView& slot) const;
+
+  /// The size of every output, unless that depends on the image or on the draws.
+  std::optional<Size> output_size() const;
+
+  /// The channels of the output for an encoded image.
+  int output_channels() const;
+
+  /// Whether it has a Normalize, and so needs slots of floats.
+  bool normalizes() const;
+
+  const PipelineOptions& options() const;
+
+  /// The steps and their options, in one line for people to read.
+  std::string describe() const;
+
+  /// A hash of the steps, and of the options that can change a byte. It is the same on every
+  /// machine and in every release. A Lambda counts by its name.
+  std::uint64_t fingerprint() const;
+
+ private:
+  std::shared_ptr<const detail::Recipe> recipe_;
+};
+
+LANEFEED_END_NAMESPACE
+
+#if LANEFEED_WITH_DEFINITIONS
+#include "lanefeed/pipeline/impl/pipeline.hpp"
+#endif

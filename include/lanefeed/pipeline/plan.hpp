@@ -1,0 +1,76 @@
+// A pipeline's draws for one sample, ready to be read back or run.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "lanefeed/core/image_view.hpp"
+#include "lanefeed/core/rng.hpp"
+#include "lanefeed/core/span.hpp"
+#include "lanefeed/core/tensor_view.hpp"
+#include "lanefeed/pipeline/detail/route.hpp"
+#include "lanefeed/pipeline/draw.hpp"
+#include "lanefeed/pipeline/workspace.hpp"
+
+namespace lanefeed {
+
+/// A place in an image. Pixel (0, 0) covers the square from (0, 0) to (1, 1).
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+}  // namespace lanefeed
+
+LANEFEED_BEGIN_NAMESPACE
+
+namespace detail {
+struct Recipe;
+}  // namespace detail
+
+/// Made by a Pipeline, which it may outlive. Immutable, so thread-safe. Making or copying one
+/// allocates nothing.
+class Plan {
+ public:
+  Size source_size() const { return route_.source; }
+  Size output_size() const { return route_.output; }
+
+  /// The only part of the source that the steps read. Never empty, and never outside it.
+  Rect source_window() const { return route_.windows[0]; }
+
+  /// One for each step of the pipeline, in its order. Valid as long as this plan.
+  Span<const Draw> draws() const { return {route_.draws, route_.count}; }
+
+  /// Where a place in the source lands in the output, which may be outside it. A Lambda that
+  /// changes the size is taken to stretch the image.
+  Point map(Point point) const;
+
+  /// The same for a box, whose edges stay in order under a flip. It is not clipped.
+  Box map(Box box) const;
+
+  /// Runs on `window`, which holds just `source_window()` of the image.
+  ///
+  /// `slot` has `output_size()`, any element type and layout, and does not overlap the source. It
+  /// has the image's channels, or 3 for a grey image, which then counts as RGB from the start.
+  /// For an HWC image, give a `TensorView<std::uint8_t, Layout::nhwc>`. Throws ArgumentError if a
+  /// shape differs, or if the pipeline normalizes and `slot` is uint8.
+  void run(ImageView<const std::uint8_t> window, Workspace& workspace,
+           const AnyTensorView& slot) const;
+
+  /// Runs on an encoded image of `source_size()`. Also throws DataError if it cannot be decoded.
+  void run(Bytes encoded, Workspace& workspace, const AnyTensorView& slot) const;
+
+ private:
+  friend class Pipeline;
+
+  Plan(std::shared_ptr<const detail::Recipe> recipe, Size source, Rng rng);
+
+  std::shared_ptr<const detail::Recipe> recipe_;
+  detail::Route route_;
+};
+
+LANEFEED_END_NAMESPACE
+
+#if LANEFEED_WITH_DEFINITIONS
+#include "lanefeed/pipeline/impl/plan.hpp"
+#endif
