@@ -1,5 +1,8 @@
+include("${PROJECT_SOURCE_DIR}/cmake/test_matrix.cmake")
+
 add_library(test_main STATIC support/main.cpp)
 target_include_directories(test_main PUBLIC .)
+target_include_directories(test_main SYSTEM PUBLIC "${LANEFEED_DOCTEST_INCLUDE_DIR}")
 target_compile_definitions(test_main PUBLIC
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS "LANEFEED_TEST_SOURCE_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
 # Tests call the library, which is optimized on its own; they need only compile quickly.
@@ -12,6 +15,10 @@ foreach(folder IN ITEMS core simd host kernels codec data pipeline loader)
   if(sources)
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE test_main)
-    add_test(NAME ${folder} COMMAND test_${folder})
+    if(folder MATCHES "^(simd|kernels|pipeline)$")
+      lanefeed_add_test(${folder} test_${folder} EVERY_CPU)
+    else()
+      lanefeed_add_test(${folder} test_${folder})
+    endif()
   endif()
 endforeach()

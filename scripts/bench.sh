@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# ./dev bench [NAME [ARGUMENTS]]. A benchmark is a folder of bench/ with a run.sh.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+
+names=()
+for script in "$root"/bench/*/run.sh; do names+=("$(basename "$(dirname "$script")")"); done
+
+if [[ $# -eq 0 ]]; then
+  for name in "${names[@]}"; do
+    say "benchmark: $name"
+    bash "$root/bench/$name/run.sh"
+  done
+elif [[ $1 == --list ]]; then
+  printf '%s\n' "${names[@]}"
+elif [[ -f $root/bench/$1/run.sh ]]; then
+  exec bash "$root/bench/$1/run.sh" "${@:2}"
+else
+  die "there is no benchmark '$1': choose from ${names[*]}"
+fi
