@@ -17,10 +17,12 @@ class Span {
   LANEFEED_ALWAYS_INLINE constexpr Span() = default;
   LANEFEED_ALWAYS_INLINE constexpr Span(T* data, std::size_t size) : data_(data), size_(size) {}
   template <class Container,
-            class = std::enable_if_t<std::is_convertible_v<
-                std::remove_pointer_t<decltype(std::declval<Container&>().data())> (*)[], T (*)[]>>>
-  LANEFEED_ALWAYS_INLINE constexpr Span(
-      Container&& container)  // NOLINT(bugprone-forwarding-reference-overload)
+            class Element = std::remove_pointer_t<decltype(std::declval<Container&>().data())>,
+            class = std::enable_if_t<std::is_same_v<std::remove_const_t<T>, Element> ||
+                                     std::is_same_v<T, Element>>,
+            class = decltype(std::size_t{std::declval<Container&>().size()})>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a Span copies the same either way
+  LANEFEED_ALWAYS_INLINE constexpr Span(Container&& container)
       : data_(container.data()), size_(container.size()) {}
 
   LANEFEED_ALWAYS_INLINE constexpr T* data() const { return data_; }

@@ -7,10 +7,9 @@
 #include "lanefeed/core/detail/row_reader.hpp"
 #include "lanefeed/core/image_view.hpp"
 #include "lanefeed/kernels/detail/resize_scratch.hpp"
+#include "lanefeed/kernels/filter.hpp"
 
 namespace lanefeed {
-
-enum class Filter { nearest, box, bilinear, hamming, bicubic, lanczos };
 
 /// Whose bytes to give. The two differ in when they filter vertically first.
 enum class Pillow { v12 = 12, v13 = 13 };

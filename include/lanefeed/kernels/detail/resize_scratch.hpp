@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "lanefeed/core/detail/buffer.hpp"
+#include "lanefeed/kernels/detail/kernel_table.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -23,9 +24,12 @@ struct ResizeScratch {
   PassScratch horizontal;
   PassScratch vertical;
   Buffer<double> unscaled_weights;
+  Buffer<std::uint8_t> staging;
+  Buffer<PickRun> runs;
 
   std::size_t bytes() const {
-    return horizontal.bytes() + vertical.bytes() + unscaled_weights.bytes();
+    return horizontal.bytes() + vertical.bytes() + unscaled_weights.bytes() + staging.bytes() +
+           runs.bytes();
   }
 };
 

@@ -1,0 +1,157 @@
+// Runs the two passes of a filtered resize over strips of rows, in either order.
+//
+// The horizontal pass turns a strip on its side, filters it, and leaves one short row for each
+// output byte. Turning that back gives the vertical pass its lines directly.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "lanefeed/core/detail/row_reader.hpp"
+#include "lanefeed/kernels/detail/filter_pass.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+class Convolution {
+ public:
+  Convolution(const Kernels& kernels, const Axis& x, const Axis& y, RowReader& rows,
+              ResizeScratch& scratch, ImageView<std::uint8_t> destination)
+      : kernels_(kernels),
+        rows_(rows),
+        scratch_(scratch),
+        out_{destination.data(), destination.row_bytes()},
+        source_{x.window().end - x.window().begin, y.window().end - y.window().begin},
+        output_(destination.size()),
+        channels_(destination.channels()),
+        horizontal_(kernels, x, scratch.horizontal, scratch.unscaled_weights),
+        vertical_(kernels, y, scratch.vertical, scratch.unscaled_weights) {}
+
+  void horizontal_then_vertical() {
+    start_vertical(output_.width, kernels_.strip_rows);
+    for (int y = 0; y < source_.height; y += kernels_.strip_rows) {
+      const int count = lesser(kernels_.strip_rows, source_.height - y);
+      kernels_.lines_from_columns(
+          turn_back(filter_strip(read(count), count), vertical_.append(count)));
+      take_rows();
+    }
+  }
+
+  void vertical_then_horizontal() {
+    start_vertical(source_.width, 16);
+    const int most = kernels_.strip_rows;
+    const std::ptrdiff_t stride = round_up(source_.width * channels_, 64);
+    const OutRows strip = {scratch_.vertical.results.reserve(stride * most), stride};
+    int filled = 0;
+    for (int y = 0; y < source_.height; y += 16) {
+      append_rows(lesser(16, source_.height - y));
+      while (!vertical_.done()) {
+        filled += vertical_.take({strip[filled], stride}, most - filled);
+        if (filled < most && !vertical_.done()) break;
+        store(filter_strip({strip.data, stride}, filled), vertical_.taken() - filled, filled);
+        filled = 0;
+      }
+    }
+  }
+
+  void horizontal_only() {
+    for (int y = 0; y < source_.height; y += kernels_.strip_rows) {
+      const int count = lesser(kernels_.strip_rows, source_.height - y);
+      store(filter_strip(read(count), count), y, count);
+    }
+  }
+
+  void vertical_only() {
+    start_vertical(source_.width, 16);
+    for (int y = 0; y < source_.height; y += 16) {
+      append_rows(lesser(16, source_.height - y));
+      take_rows();
+    }
+  }
+
+ private:
+  // The horizontal pass works on this many bytes of lines at a time, to stay in the L1 cache.
+  static constexpr int tile_bytes = 12288;
+
+  InRows read(int count) {
+    const ImageView<const std::uint8_t> strip = rows_.read(count);
+    return {strip.data(), strip.row_bytes()};
+  }
+
+  void start_vertical(int width, int batch) {
+    const int lanes = width * channels_;
+    // An odd number of cache lines, so that a lane's lines fall into different cache sets.
+    vertical_.start(lanes, round_up(round_up(lanes, 16) * kernels_.depth, 64) | 64, batch);
+  }
+
+  void append_rows(int count) {
+    const InRows in = read(count);
+    const OutRows lines = vertical_.append(count);
+    for (int y = 0; y < count; y += kernels_.depth) {
+      kernels_.line_from_rows({in[y], in.stride}, lesser(kernels_.depth, count - y),
+                              source_.width * channels_, lines[y / kernels_.depth]);
+    }
+  }
+
+  void take_rows() {
+    if (!vertical_.done()) vertical_.take({out_[vertical_.taken()], out_.stride}, output_.height);
+  }
+
+  // Returns the result on its side: row i holds byte i of each row of the strip.
+  InRows filter_strip(InRows in, int count) {
+    int row_bytes = source_.width * channels_;
+    const int height = round_up(count, 16);
+    if (count < 16 || row_bytes < 16) {
+      const std::ptrdiff_t stride = round_up(row_bytes, 16);
+      const OutRows padded = {scratch_.staging.reserve(stride * height), stride};
+      for (int y = 0; y < count; ++y) std::memcpy(padded[y], in[y], row_bytes);
+      in = {padded.data, stride};
+      count = height;
+      row_bytes = static_cast<int>(stride);
+    }
+    const int lanes = height * channels_;
+    const int tile = round_up(tile_bytes / lanes, 16);
+    horizontal_.start(lanes, std::ptrdiff_t{lanes} * kernels_.depth, tile);
+    const OutRows out = {scratch_.horizontal.results.reserve(padded_output_bytes() * height),
+                         lanes};
+    for (int x = 0; x < source_.width; x += tile) {
+      const int end = lesser(x + tile, source_.width);
+      const OutRows planes = {horizontal_.append(end - x).data,
+                              std::ptrdiff_t{height} * kernels_.depth};
+      kernels_.lines_from_columns({in, count, row_bytes, channels_, x, end, planes});
+      horizontal_.take({out[horizontal_.taken()], lanes}, output_.width);
+    }
+    return {out.data, height};
+  }
+
+  std::ptrdiff_t padded_output_bytes() const { return round_up(output_.width * channels_, 16); }
+
+  TransposeJob turn_back(InRows sideways, OutRows out) const {
+    const int height = static_cast<int>(sideways.stride);
+    return {sideways, static_cast<int>(padded_output_bytes()), height, 1, 0, height, out};
+  }
+
+  void store(InRows sideways, int first_row, int count) {
+    const OutRows upright = {scratch_.staging.reserve(padded_output_bytes() * sideways.stride),
+                             padded_output_bytes()};
+    kernels_.transpose(turn_back(sideways, upright));
+    for (int y = 0; y < count; ++y) {
+      std::memcpy(out_[first_row + y], upright[y],
+                  static_cast<std::size_t>(output_.width) * channels_);
+    }
+  }
+
+  const Kernels& kernels_;
+  RowReader& rows_;
+  ResizeScratch& scratch_;
+  OutRows out_;
+  Size source_;
+  Size output_;
+  int channels_;
+  FilterPass horizontal_;
+  FilterPass vertical_;
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE

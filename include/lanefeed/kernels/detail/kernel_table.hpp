@@ -1,0 +1,136 @@
+// The inner loops that each instruction set supplies, and the data that they work on.
+//
+// Both passes of a resize run the same loop, `filter`. It sees the image as *lines*. A line has
+// one *lane* for each byte of a row (vertical pass), or for each channel of each row of a strip
+// (horizontal pass). A lane holds that byte from `depth` neighbouring taps, which is as many as
+// one multiply instruction adds up. All lanes share their weights, so the loop needs no shuffle
+// and no horizontal sum, and is the same for every filter and ratio.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "lanefeed/core/dtype.hpp"
+#include "lanefeed/core/geometry.hpp"
+#include "lanefeed/simd/isa_names.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+struct Axis;
+
+template <class Byte>
+struct Rows {
+  Byte* data;
+  std::ptrdiff_t stride;
+
+  LANEFEED_ALWAYS_INLINE Byte* operator[](std::ptrdiff_t row) const { return data + row * stride; }
+};
+using InRows = Rows<const std::uint8_t>;
+using OutRows = Rows<std::uint8_t>;
+
+// Weights are computed for blocks of four outputs, and stored by block.
+inline constexpr int weight_block = 4;
+
+// Taps are numbered from the start of the source window.
+struct Weights {
+  std::int32_t* begin;  // each output's first tap
+  std::int32_t* end;    // and the one after its last
+  std::int32_t* bias;   // four copies, for each output, of where its sum starts (Arm only)
+  // By block. The format is the instruction set's own, and starts at the line that holds `begin`.
+  std::int32_t* values;
+  std::ptrdiff_t block_words;
+};
+
+// Computes outputs from `first` on, and stops at `last` or at one that needs `end_tap` or more.
+struct FilterJob {
+  Weights weights;
+  int first;
+  int last;
+  int end_tap;
+  InRows lines;  // readable for `line_slack` bytes past the last
+  int first_line;
+  int lanes;
+  OutRows out;  // a row of `lanes` bytes for each output, from `first` on
+};
+inline constexpr int line_slack = 1024;
+
+// Makes lines of the columns of `rows` rows, from pixel `begin`, a multiple of 16, to `end`.
+// Line i's lanes for channel c go to out[i * channels + c], and lines up to the next multiple of
+// 16 pixels may be written. There are at least 16 rows, of at least 16 bytes.
+struct TransposeJob {
+  InRows in;
+  int rows;
+  int row_bytes;
+  int channels;
+  int begin;
+  int end;
+  OutRows out;
+};
+
+// Copies up to 16 bytes of a row of `nearest`, from a 16-byte window of the source row.
+struct PickRun {
+  std::uint8_t shuffle[16];
+  std::int32_t from;
+  std::int32_t to;
+};
+
+// Moves an image's bytes. It ends up interleaved at `out`, or else in planes `plane_bytes` apart.
+struct RearrangeJob {
+  InRows in;
+  Size size;
+  int channels;
+  int out_channels;
+  bool mirror;
+  bool swap_red_blue;
+  bool planar;
+  OutRows out;
+  std::ptrdiff_t plane_bytes;
+};
+
+// (x / divisor * factor - mean) / deviation, for a row whose channels repeat with some period.
+// Vector code multiplies by the reciprocals, each kept as the sum of two floats.
+struct Conversion {
+  static constexpr int pattern = 12;  // a multiple of every period
+  float divisor;
+  float factor;
+  float scale_high;
+  float scale_low;
+  float mean[pattern];
+  float deviation[pattern];
+  float inverse_high[pattern];
+  float inverse_low[pattern];
+};
+
+struct ConvertJob {
+  InRows in;
+  int rows;
+  int count;  // elements in a row
+  const Conversion* conversion;
+  DType dtype;
+  OutRows out;
+};
+
+struct Kernels {
+  Isa isa;
+  int depth;       // taps in a lane
+  int strip_rows;  // a multiple of 16
+  // Fills `weights`. `scratch` holds 6 doubles for each tap that a block has room for.
+  void (*weigh)(const Axis& axis, int origin, const Weights& weights, double* scratch);
+  int (*filter)(const FilterJob& job);  // returns the next output
+  void (*lines_from_columns)(const TransposeJob& job);
+  // One line from `depth` rows, of which the first `rows` exist.
+  void (*line_from_rows)(InRows in, int rows, int row_bytes, std::uint8_t* line);
+  void (*transpose)(const TransposeJob& job);  // plain bytes, of one channel
+  void (*pick)(const PickRun* runs, int count, const std::uint8_t* in, std::uint8_t* out);
+  void (*rearrange)(const RearrangeJob& job);
+  // Whether `convert` gives the bits of the two divisions, for every byte of the first channels.
+  bool (*converts_exactly)(const Conversion& conversion, int channels);
+  void (*convert)(const ConvertJob& job);
+};
+
+// Those of `active_isa()`.
+Kernels active_kernels();
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE

@@ -1,0 +1,34 @@
+// From a CPU's features to the instruction sets that it offers, and the one to prefer.
+#pragma once
+
+#include <cstddef>
+
+#include "lanefeed/simd/detail/cpu.hpp"
+#include "lanefeed/simd/isa_names.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+struct IsaChoice {
+  Isa available[6];
+  std::size_t count;
+  Isa fastest;
+};
+
+inline IsaChoice choose_isas(const Cpu& cpu) {
+  IsaChoice choice;
+  choice.count = 0;
+  choice.available[choice.count++] = Isa::portable;
+  if (cpu.avx2) choice.available[choice.count++] = Isa::avx2;
+  if (cpu.neon) choice.available[choice.count++] = Isa::neon;
+  if (cpu.dot) choice.available[choice.count++] = Isa::neon_dot;
+  if (cpu.sve) choice.available[choice.count++] = Isa::sve;
+  if (cpu.sve2) choice.available[choice.count++] = Isa::sve2;
+  choice.fastest = choice.available[choice.count - 1];
+  // With vectors no longer than NEON's, SVE has no more multipliers and narrows less well.
+  if (cpu.dot && cpu.sve && cpu.sve_bytes <= 16) choice.fastest = Isa::neon_dot;
+  return choice;
+}
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE

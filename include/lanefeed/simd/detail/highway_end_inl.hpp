@@ -1,0 +1,9 @@
+// Comes after the last target. Highway code that follows in this source file would be built for
+// that target alone and run unchecked, so any use of Highway's namespace becomes an error.
+
+#define HIGHWAY_HWY_FOREACH_TARGET_H_
+#undef HWY_NAMESPACE
+#define HWY_NAMESPACE                                                                        \
+  _Pragma(                                                                                   \
+      "GCC error \"This file uses Highway itself. Define LANEFEED_DECLARATIONS_ONLY in all " \
+      "source files, and LANEFEED_IMPLEMENTATION in one that does not use Highway.\"") N_LANEFEED
