@@ -8,22 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "lanefeed/codec/decoder.hpp"
-#include "lanefeed/kernels/collate.hpp"
+#include "lanefeed/pipeline/options.hpp"
 #include "lanefeed/pipeline/plan.hpp"
-#include "lanefeed/pipeline/steps.hpp"
+#include "lanefeed/pipeline/step.hpp"
 #include "lanefeed/pipeline/workspace.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-
-struct PipelineOptions {
-  /// Whose bytes the resizes give.
-  Pillow pillow = Pillow::v13;
-  /// Of the output. Normalize's lists are in this order too; the other steps see RGB.
-  ChannelOrder order = ChannelOrder::rgb;
-  /// For encoded images.
-  DecodeOptions decode;
-};
 
 /// Gives the bytes of torchvision's Compose on a Pillow image, for the same draws. The draws
 /// depend only on the image's size and the Rng's seed, epoch and position. Immutable, so

@@ -7,7 +7,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -163,32 +162,4 @@ class Lambda {
   Transform transform_;
 };
 
-namespace detail {
-class Operation;
-struct Recipe;
-}  // namespace detail
-
-/// Any one step, for a list that is built at run time. Immutable, and cheap to copy. Each
-/// constructor throws ArgumentError for an option that no image could satisfy.
-class Step {
- public:
-  Step(const Resize& step);
-  Step(const CenterCrop& step);
-  Step(const RandomCrop& step);
-  Step(const RandomResizedCrop& step);
-  Step(const RandomHorizontalFlip& step);
-  Step(const RandomVerticalFlip& step);
-  Step(const Normalize& step);
-  Step(const Lambda& step);
-
- private:
-  friend struct detail::Recipe;
-
-  std::shared_ptr<const detail::Operation> operation_;
-};
-
 LANEFEED_END_NAMESPACE
-
-#if LANEFEED_WITH_DEFINITIONS
-#include "lanefeed/pipeline/impl/steps.hpp"
-#endif

@@ -1,21 +1,12 @@
 // The memory that one thread runs samples in.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <memory>
 
-#include "lanefeed/core/config.hpp"
+#include "lanefeed/pipeline/stage_times.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-
-/// Where the time of one run went. The parts do not overlap.
-struct StageTimes {
-  std::chrono::nanoseconds decode{0};   ///< the header and the pixels
-  std::chrono::nanoseconds resize{0};   ///< with the draws, and any padding
-  std::chrono::nanoseconds lambda{0};   ///< the caller's own steps
-  std::chrono::nanoseconds collate{0};  ///< flip, normalize and store
-};
 
 namespace detail {
 class Runner;
@@ -45,7 +36,7 @@ class Workspace {
   friend class Plan;
   friend class Pipeline;
 
-  detail::Runner& runner();
+  detail::Runner& start_run();
 
   std::unique_ptr<detail::Runner> runner_;
 };
