@@ -82,7 +82,7 @@ class Convolution {
   void start_vertical(int width, int batch) {
     const int lanes = width * channels_;
     // An odd number of cache lines, so that a lane's lines fall into different cache sets.
-    vertical_.start(lanes, round_up(round_up(lanes, 16) * kernels_.depth, 64) | 64, batch);
+    vertical_.start(lanes, round_up(round_up(lanes, 32) * kernels_.depth, 64) | 64, batch);
   }
 
   void append_rows(int count) {
@@ -125,7 +125,7 @@ class Convolution {
     return {out.data, height};
   }
 
-  std::ptrdiff_t padded_output_bytes() const { return round_up(output_.width * channels_, 16); }
+  std::ptrdiff_t padded_output_bytes() const { return round_up(output_.width * channels_, 32); }
 
   TransposeJob turn_back(InRows sideways, OutRows out) const {
     const int height = static_cast<int>(sideways.stride);

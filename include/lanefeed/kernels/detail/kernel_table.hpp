@@ -91,15 +91,16 @@ struct RearrangeJob {
 // (x / divisor * factor - mean) / deviation, for a row whose channels repeat with some period.
 // Vector code multiplies by the reciprocals, each kept as the sum of two floats.
 struct Conversion {
-  static constexpr int pattern = 12;  // a multiple of every period
+  static constexpr int pattern = 12;          // a multiple of every period
+  static constexpr int length = pattern + 8;  // so that a vector can start anywhere in the pattern
   float divisor;
   float factor;
   float scale_high;
   float scale_low;
-  float mean[pattern];
-  float deviation[pattern];
-  float inverse_high[pattern];
-  float inverse_low[pattern];
+  float mean[length];
+  float deviation[length];
+  float inverse_high[length];
+  float inverse_low[length];
 };
 
 struct ConvertJob {
@@ -121,7 +122,7 @@ struct Kernels {
   void (*lines_from_columns)(const TransposeJob& job);
   // One line from `depth` rows, of which the first `rows` exist.
   void (*line_from_rows)(InRows in, int rows, int row_bytes, std::uint8_t* line);
-  void (*transpose)(const TransposeJob& job);  // plain bytes, of one channel
+  void (*transpose)(const TransposeJob& job);  // plain bytes of one channel, 32 rows or more
   void (*pick)(const PickRun* runs, int count, const std::uint8_t* in, std::uint8_t* out);
   void (*rearrange)(const RearrangeJob& job);
   // Whether `convert` gives the bits of the two divisions, for every byte of the first channels.

@@ -19,7 +19,7 @@ inline Conversion make_conversion(const Normalize& normalize, int first, int per
   conversion.factor = normalize.scaling() == Scaling::multiply ? static_cast<float>(1.0 / 255) : 1;
   split_reciprocal(conversion.divisor, conversion.scale_high, conversion.scale_low);
   conversion.scale_high *= conversion.factor;
-  for (int i = 0; i < Conversion::pattern; ++i) {
+  for (int i = 0; i < Conversion::length; ++i) {
     conversion.mean[i] = normalize.mean(first + i % period);
     conversion.deviation[i] = normalize.deviation(first + i % period);
     split_reciprocal(conversion.deviation[i], conversion.inverse_high[i],

@@ -1,34 +1,107 @@
-// Builds the vector code for each target, and puts together each instruction set's table.
+// Puts together each instruction set's table of kernels.
 #pragma once
 
-#include <cstring>
-#include <type_traits>
-
-#include "lanefeed/kernels/detail/axis.hpp"
 #include "lanefeed/kernels/detail/kernel_table.hpp"
-#include "lanefeed/kernels/detail/portable_collate.hpp"
-#include "lanefeed/kernels/detail/portable_resize.hpp"
-#include "lanefeed/simd/detail/targets.hpp"
+#include "lanefeed/kernels/vector/arm.hpp"
+#include "lanefeed/kernels/vector/x86.hpp"
 #include "lanefeed/simd/isa.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
+inline Kernels portable_kernels() {
+  using namespace portable;
+  return {Isa::portable,  1,         16,   weigh,     filter,           transpose,
+          line_from_rows, transpose, pick, rearrange, converts_exactly, convert};
+}
+
+#if LANEFEED_BUILD_AVX2
+inline Kernels avx2_kernels() {
+  using namespace avx2;
+  return {Isa::avx2,
+          2,
+          32,
+          weigh<PairWeights>,
+          filter<PairFilter>,
+          lines_from_columns<2, false>,
+          line_from_rows<2, false>,
+          transpose,
+          pick,
+          rearrange,
+          converts_exactly,
+          convert};
+}
+#endif
+
+#if LANEFEED_BUILD_NEON
+inline Kernels neon_kernels() {
+  using namespace neon;
+  return {Isa::neon,
+          4,
+          32,
+          weigh<WordFilter>,
+          filter<WordFilter>,
+          lines_from_columns<4, false>,
+          line_from_rows<4, false>,
+          transpose,
+          pick,
+          rearrange,
+          converts_exactly,
+          convert};
+}
+
+inline Kernels neon_dot_kernels() {
+  Kernels kernels = neon_kernels();
+  kernels.isa = Isa::neon_dot;
+  kernels.weigh = neon::weigh<neon::ByteWeights>;
+  kernels.filter = neon_dot::filter<neon_dot::DotFilter>;
+  kernels.lines_from_columns = neon::lines_from_columns<4, true>;
+  kernels.line_from_rows = neon::line_from_rows<4, true>;
+  return kernels;
+}
+#endif
+
+#if LANEFEED_BUILD_SVE
+// Weights and transposes stay on NEON: they work in blocks of a fixed size, and need no `sdot`.
+inline Kernels sve_kernels() {
+  Kernels kernels = neon_dot_kernels();
+  kernels.isa = Isa::sve;
+  kernels.strip_rows = sve::strip_rows();
+  kernels.filter = sve::filter<sve::SveFilter>;
+  kernels.rearrange = sve::rearrange;
+  kernels.converts_exactly = sve::converts_exactly;
+  kernels.convert = sve::convert;
+  return kernels;
+}
+
+inline Kernels sve2_kernels() {
+  Kernels kernels = sve_kernels();
+  kernels.isa = Isa::sve2;
+  kernels.filter = sve2::filter<sve2::SveFilter>;
+  return kernels;
+}
+#endif
+
 LANEFEED_INLINE Kernels active_kernels() {
   switch (active_isa()) {
+#if LANEFEED_BUILD_AVX2
+    case Isa::avx2:
+      return avx2_kernels();
+#endif
+#if LANEFEED_BUILD_NEON
+    case Isa::neon:
+      return neon_kernels();
+    case Isa::neon_dot:
+      return neon_dot_kernels();
+#endif
+#if LANEFEED_BUILD_SVE
+    case Isa::sve:
+      return sve_kernels();
+    case Isa::sve2:
+      return sve2_kernels();
+#endif
     default:
-      return {Isa::portable,
-              1,
-              16,
-              portable::weigh,
-              portable::filter,
-              portable::transpose,
-              portable::line_from_rows,
-              portable::transpose,
-              portable::pick,
-              portable::rearrange,
-              portable::converts_exactly,
-              portable::convert};
+      return portable_kernels();
   }
 }
 

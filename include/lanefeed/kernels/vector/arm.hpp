@@ -1,0 +1,98 @@
+// Builds the NEON and SVE kernels. NEON comes first: GCC before 14 can leak SVE instructions into
+// code that follows an SVE target.
+#pragma once
+
+#include <cstring>
+
+#include "lanefeed/kernels/detail/portable_collate.hpp"
+#include "lanefeed/kernels/detail/portable_resize.hpp"
+#include "lanefeed/simd/detail/targets.hpp"
+
+#if LANEFEED_BUILD_NEON
+
+#include "lanefeed/simd/detail/highway_begin_inl.hpp"
+
+// Highway 1.0 builds its one NEON target with AES allowed. We use no operation that needs it.
+#if defined(HWY_NEON_WITHOUT_AES)
+#define LANEFEED_HWY_TARGET HWY_NEON_WITHOUT_AES
+#else
+#define LANEFEED_HWY_TARGET HWY_NEON
+#endif
+#include "lanefeed/simd/detail/highway_target_inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+LANEFEED_BEGIN_NAMESPACE
+namespace detail::neon {
+
+namespace hn = hwy::HWY_NAMESPACE;
+namespace narrower = portable;
+
+#include "lanefeed/kernels/vector/convert_inl.hpp"
+#include "lanefeed/kernels/vector/filter_neon_inl.hpp"
+#include "lanefeed/kernels/vector/filter_outputs_inl.hpp"
+#include "lanefeed/kernels/vector/lines_inl.hpp"
+#include "lanefeed/kernels/vector/rearrange_inl.hpp"
+#include "lanefeed/kernels/vector/weights_dot_inl.hpp"
+#include "lanefeed/kernels/vector/weights_inl.hpp"
+
+}  // namespace detail::neon
+LANEFEED_END_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if defined(__clang__) && __clang_major__ < 16
+HWY_PUSH_ATTRIBUTES("dotprod")
+#else
+HWY_PUSH_ATTRIBUTES("+dotprod")
+#endif
+LANEFEED_BEGIN_NAMESPACE
+namespace detail::neon_dot {
+
+#include "lanefeed/kernels/vector/filter_dot_inl.hpp"
+#include "lanefeed/kernels/vector/filter_outputs_inl.hpp"
+
+}  // namespace detail::neon_dot
+LANEFEED_END_NAMESPACE
+HWY_POP_ATTRIBUTES
+
+#if LANEFEED_BUILD_SVE
+
+#undef LANEFEED_HWY_TARGET
+#define LANEFEED_HWY_TARGET HWY_SVE
+#include "lanefeed/simd/detail/highway_target_inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+LANEFEED_BEGIN_NAMESPACE
+namespace detail::sve {
+
+namespace hn = hwy::HWY_NAMESPACE;
+namespace narrower = neon;
+
+#define LANEFEED_SVE_LEVEL 1
+#include "lanefeed/kernels/vector/convert_inl.hpp"
+#include "lanefeed/kernels/vector/filter_outputs_inl.hpp"
+#include "lanefeed/kernels/vector/filter_sve_inl.hpp"
+#include "lanefeed/kernels/vector/rearrange_inl.hpp"
+#undef LANEFEED_SVE_LEVEL
+
+}  // namespace detail::sve
+LANEFEED_END_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+HWY_PUSH_ATTRIBUTES("+sve2")
+LANEFEED_BEGIN_NAMESPACE
+namespace detail::sve2 {
+
+#define LANEFEED_SVE_LEVEL 2
+#include "lanefeed/kernels/vector/filter_outputs_inl.hpp"
+#include "lanefeed/kernels/vector/filter_sve_inl.hpp"
+#undef LANEFEED_SVE_LEVEL
+
+}  // namespace detail::sve2
+LANEFEED_END_NAMESPACE
+HWY_POP_ATTRIBUTES
+
+#endif
+
+#include "lanefeed/simd/detail/highway_end_inl.hpp"
+
+#endif

@@ -1,0 +1,37 @@
+// Builds the AVX2 kernels.
+#pragma once
+
+#include <cstring>
+
+#include "lanefeed/kernels/detail/portable_collate.hpp"
+#include "lanefeed/kernels/detail/portable_resize.hpp"
+#include "lanefeed/simd/detail/targets.hpp"
+
+#if LANEFEED_BUILD_AVX2
+
+#include "lanefeed/simd/detail/highway_begin_inl.hpp"
+
+#define LANEFEED_HWY_TARGET HWY_AVX2
+#include "lanefeed/simd/detail/highway_target_inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+LANEFEED_BEGIN_NAMESPACE
+namespace detail::avx2 {
+
+namespace hn = hwy::HWY_NAMESPACE;
+namespace narrower = portable;
+
+#include "lanefeed/kernels/vector/convert_inl.hpp"
+#include "lanefeed/kernels/vector/filter_avx2_inl.hpp"
+#include "lanefeed/kernels/vector/filter_outputs_inl.hpp"
+#include "lanefeed/kernels/vector/lines_inl.hpp"
+#include "lanefeed/kernels/vector/rearrange_inl.hpp"
+#include "lanefeed/kernels/vector/weights_inl.hpp"
+
+}  // namespace detail::avx2
+LANEFEED_END_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#include "lanefeed/simd/detail/highway_end_inl.hpp"
+
+#endif
