@@ -10,6 +10,14 @@
 
 #if LANEFEED_BUILD_NEON
 
+// GNU as takes `sdot` only from Armv8.2 on. This widens what it accepts until the next function
+// for another target; it does not change what the compiler emits.
+#if defined(__clang__) || defined(__ARM_FEATURE_DOTPROD)
+#define LANEFEED_ALLOW_DOT ""
+#else
+#define LANEFEED_ALLOW_DOT ".arch armv8.4-a+sve2\n\t"
+#endif
+
 #include "lanefeed/simd/detail/highway_begin_inl.hpp"
 
 // Highway 1.0 builds its one NEON target with AES allowed. We use no operation that needs it.

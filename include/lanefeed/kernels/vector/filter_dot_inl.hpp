@@ -9,7 +9,7 @@
 // flags.
 template <int Digit>
 HWY_INLINE void dot(int32x4_t& sum, int8x16_t taps, int8x16_t weights) {
-  __asm__("sdot %0.4s, %1.16b, %2.4b[%3]" : "+w"(sum) : "w"(taps), "w"(weights), "i"(Digit));
+  __asm__(LANEFEED_ALLOW_DOT "sdot %0.4s, %1.16b, %2.4b[%3]" : "+w"(sum) : "w"(taps), "w"(weights), "i"(Digit));
 }
 
 // A load each time, where a copy of a register would take a turn in a vector pipe.
