@@ -2,5 +2,7 @@
 #pragma once
 
 #include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/data/image_folder.hpp"
+#include "lanefeed/data/open_catalog.hpp"
 #include "lanefeed/kernels.hpp"
 #include "lanefeed/pipeline/pipeline.hpp"

@@ -6,23 +6,10 @@
 #include <memory>
 
 #include "lanefeed/codec/decode_options.hpp"
+#include "lanefeed/codec/image_info.hpp"
 #include "lanefeed/core/detail/row_reader.hpp"
 #include "lanefeed/core/image.hpp"
 #include "lanefeed/core/span.hpp"
-
-namespace lanefeed {
-
-/// What an image's header says.
-struct ImageInfo {
-  /// After the EXIF orientation, if that is applied.
-  Size size;
-  /// Of the decoded pixels: 3, or 1 for Color::gray.
-  int channels = 0;
-  /// "JPEG", "PNG" or "WebP". From a custom decoder, another name that we know, or "custom".
-  const char* format = "";
-};
-
-}  // namespace lanefeed
 
 LANEFEED_BEGIN_NAMESPACE
 
@@ -31,6 +18,7 @@ class Decoder;
 namespace detail {
 
 class DecoderState;
+struct DecoderAccess;
 
 // These two need an open image, and throw as Decoder::decode does.
 
@@ -43,6 +31,9 @@ RowReader& read_window(Decoder& decoder, Rect window);
 // then stands for pixels [x * divisor, (x + 1) * divisor), windows count in the new pixels, and
 // `info().size` is the new size, rounded up. Call it at most once for each `open`.
 int scale_down(Decoder& decoder, Size least);
+
+// After a decode: damage to a JPEG's coded data that was worked around, as Pillow does, or "".
+const char* damage(const Decoder& decoder);
 
 // The memory that the decoder keeps between images, and a way to give it back, which closes the
 // image.
@@ -74,7 +65,7 @@ class Decoder {
   void decode(Rect window, ImageView<std::uint8_t> destination);
 
  private:
-  friend class detail::DecoderState;
+  friend struct detail::DecoderAccess;
   std::unique_ptr<detail::DecoderState> state_;
 };
 

@@ -33,6 +33,10 @@ struct CatalogOptions {
 /// DataError for that sample.
 class Catalog : public Source {
  public:
+  // Declared so that a move copies, and leaves no catalog without its list.
+  Catalog(const Catalog&) = default;
+  Catalog& operator=(const Catalog&) = default;
+
   std::size_t size() const final;
   void read(std::size_t index, Sample& sample) const final;
   std::int64_t label(std::size_t index) const final;

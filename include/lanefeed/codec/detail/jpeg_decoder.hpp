@@ -1,0 +1,168 @@
+// A window of a JPEG, through libjpeg-turbo with the settings that Pillow uses.
+//
+// Rows above the window and blocks beside it cost only their Huffman decoding, and rows below it
+// cost nothing.
+#pragma once
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstddef>
+#include <cstdint>
+
+#include "lanefeed/codec/decode_options.hpp"
+#include "lanefeed/codec/detail/format_decoder.hpp"
+#include "lanefeed/codec/detail/jpeg_markers.hpp"
+#include "lanefeed/codec/detail/libjpeg.hpp"
+#include "lanefeed/core/detail/row_reader.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+class JpegDecoder final : public FormatDecoder {
+ public:
+  using FormatDecoder::FormatDecoder;
+
+  StoredImage open(Bytes bytes, const DecodeOptions& options) {
+    bytes_ = bytes;
+    outline_ = JpegWalker::walk(bytes);
+    max_scans_ = options.limits.max_scans;
+    divisor_ = 1;
+    if (outline_.scans == 0) fail<DataError>("the JPEG is cut short inside its header");
+    check_features();
+    if (outline_.scans > max_scans_) {
+      fail<DataError>("the JPEG has %" PRId64 " scans, over the limit of %d (max_scans)",
+                      outline_.scans, max_scans_);
+    }
+    return {static_cast<std::uint32_t>(outline_.width), static_cast<std::uint32_t>(outline_.height),
+            outline_.metadata, !outline_.complete};
+  }
+
+  // See detail::scale_down.
+  int scale_down(Size least) {
+    divisor_ = outline_.lossless() ? 1 : 8;
+    while (divisor_ > 1 &&
+           (outline_.width / divisor_ < least.width || outline_.height / divisor_ < least.height)) {
+      divisor_ /= 2;
+    }
+    return divisor_;
+  }
+
+  Size size() const {
+    return {(outline_.width + divisor_ - 1) / divisor_,
+            (outline_.height + divisor_ - 1) / divisor_};
+  }
+
+  const char* damage() const { return library_.damage(); }
+
+  void start(Rect window) override {
+    library_.open(bytes_, max_scans_);
+    jpeg_decompress_struct& state = library_.state();
+    if (static_cast<int>(state.image_width) != outline_.width ||
+        static_cast<int>(state.image_height) != outline_.height ||
+        state.num_components != outline_.components) {
+      fail<DataError>("the JPEG is damaged: its header can be read in two ways");
+    }
+    state.scale_denom = static_cast<unsigned>(divisor_);
+    library_.call([&] { jpeg_start_decompress(&state); });
+
+    width_ = window.width;
+    left_ = window.x - crop_columns(window);
+    stride_ = (std::size_t{state.output_width} * state.output_components + 63) / 64 * 64;
+    skip_rows(window.y);
+  }
+
+  ImageView<const std::uint8_t> read(int count) override {
+    jpeg_decompress_struct& state = library_.state();
+    // On x86 libjpeg-turbo writes an aligned row with stores that bypass the cache, and these
+    // rows are read again at once. So none is aligned.
+    constexpr std::size_t misalignment = 8;
+    std::uint8_t* const strip = scratch(stride_ * count + misalignment) + misalignment;
+    JSAMPROW rows[RowReader::max_strip];
+    for (int y = 0; y < count; ++y) rows[y] = strip + y * stride_;
+
+    const auto wanted = static_cast<JDIMENSION>(count);
+    JDIMENSION done = 0;
+    library_.call([&] {
+      for (JDIMENSION got = 1; got > 0 && done < wanted; done += got) {
+        got = jpeg_read_scanlines(&state, rows + done, wanted - done);
+      }
+    });
+    if (done != wanted) fail<DataError>("the JPEG is damaged: it has too few rows");
+    return {strip + static_cast<std::ptrdiff_t>(left_) * state.output_components,
+            Size{width_, count}, state.output_components, static_cast<std::ptrdiff_t>(stride_)};
+  }
+
+  void finish() noexcept override { library_.close(); }
+
+ private:
+  void check_features() const {
+    if (outline_.bits != 8) fail<UnsupportedImage>("%d-bit JPEG is not supported", outline_.bits);
+    if (outline_.height == 0) {
+      fail<UnsupportedImage>("a JPEG whose height is given after its scan (DNL) is not supported");
+    }
+    if (outline_.hierarchical()) fail<UnsupportedImage>("hierarchical JPEG is not supported");
+    if (outline_.lossless() && outline_.arithmetic()) {
+      fail<UnsupportedImage>("lossless JPEG with arithmetic coding is not supported");
+    }
+    if (outline_.lossless() && LIBJPEG_TURBO_VERSION_NUMBER < 3000000) {
+      fail<UnsupportedImage>("lossless JPEG needs libjpeg-turbo 3 or later");
+    }
+    if (outline_.components != 1 && outline_.components != 3 && outline_.components != 4) {
+      fail<UnsupportedImage>("a JPEG of %d components is not supported", outline_.components);
+    }
+  }
+
+  // Where coefficients are missing, libjpeg estimates them from the neighbouring blocks, and gets
+  // that wrong in a crop.
+  bool is_smoothed() {
+    const jpeg_decompress_struct& state = library_.state();
+    for (int c = 0; state.coef_bits != nullptr && c < state.num_components; ++c) {
+      const int* missing_bits = state.coef_bits[c];
+      if (std::count(missing_bits, missing_bits + DCTSIZE2, 0) != DCTSIZE2) return true;
+    }
+    return false;
+  }
+
+  // Narrows the decode to about the window's columns, and returns the first that it will give.
+  int crop_columns(Rect window) {
+    jpeg_decompress_struct& state = library_.state();
+    if (outline_.lossless() || is_smoothed()) return 0;
+    // Some releases miscount the chroma columns of a scaled crop with sampling factors over 2.
+    if (divisor_ > 1 && std::max(state.max_h_samp_factor, state.max_v_samp_factor) > 2) return 0;
+
+    // Chroma is interpolated as if the crop's edges were the image's, which changes its first
+    // and last column. A very narrow crop would switch to another interpolation altogether.
+    constexpr int narrowest = 16;
+    const int margin = state.max_h_samp_factor > 1 ? 1 : 0;
+    const int width = static_cast<int>(state.output_width);
+    const int right = std::min(std::max(window.x + window.width + margin, narrowest), width);
+    const int left = std::max(std::min(window.x - margin, right - narrowest), 0);
+    auto first = static_cast<JDIMENSION>(left);
+    auto count = static_cast<JDIMENSION>(right - left);
+    library_.call([&] { jpeg_crop_scanline(&state, &first, &count); });
+    return static_cast<int>(first);
+  }
+
+  // This is the only skip, and nothing has been read: a skip after a read can give stale rows.
+  void skip_rows(int count) {
+    if (outline_.lossless()) {
+      for (int y = 0; y < count; ++y) read(1);
+    } else if (count > 0) {
+      jpeg_decompress_struct& state = library_.state();
+      library_.call([&] { jpeg_skip_scanlines(&state, static_cast<JDIMENSION>(count)); });
+    }
+  }
+
+  Libjpeg library_;
+  Bytes bytes_;
+  JpegOutline outline_;
+  int max_scans_ = 0;
+  int divisor_ = 1;
+  // The window's place in the rows that libjpeg gives.
+  int left_ = 0;
+  int width_ = 0;
+  std::size_t stride_ = 0;
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE

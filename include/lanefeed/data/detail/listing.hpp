@@ -1,0 +1,54 @@
+// What stands behind a Catalog.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "lanefeed/data/sample.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+// A hint costs system calls, which are wasted on a file in the page cache. So hints are passed on
+// only for a while after a read or a hint that took longer than the cache would.
+class ColdCacheDetector {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  void observe(Clock::time_point start, std::size_t bytes_copied) {
+    const std::chrono::nanoseconds warm(60'000 + bytes_copied / 2);
+    if (Clock::now() - start > warm) hints_left_.store(256, std::memory_order_relaxed);
+  }
+
+  bool take_hint() {
+    return hints_left_.load(std::memory_order_relaxed) > 0 &&
+           hints_left_.fetch_sub(1, std::memory_order_relaxed) > 0;
+  }
+
+ private:
+  std::atomic<int> hints_left_{0};
+};
+
+// The functions are Source's, with `index` already checked.
+class Listing {
+ public:
+  virtual ~Listing() = default;
+
+  virtual std::size_t size() const = 0;
+  virtual void read(std::size_t index, Sample& sample) const = 0;
+  virtual void read_ahead(std::size_t index) const noexcept = 0;
+  virtual std::int64_t label(std::size_t index) const = 0;
+  virtual std::string name(std::size_t index) const = 0;
+  virtual std::uint64_t fingerprint() const = 0;
+
+  std::vector<std::string> classes;
+  std::size_t left_out = 0;
+  mutable ColdCacheDetector cache;
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "lanefeed/data/detail/class_map.hpp"
+#include "lanefeed/data/detail/file_listing.hpp"
+#include "lanefeed/data/detail/folder_walk.hpp"
+#include "lanefeed/data/detail/parallel_for.hpp"
+#include "lanefeed/data/image_folder.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+// `walks` holds the images of each of `folders`.
+inline void add_classes(const std::string& root, const std::vector<std::string>& folders,
+                        std::vector<ClassWalk>& walks, const CatalogOptions& options,
+                        FileListing& listing) {
+  listing.classes = options.classes.empty() ? folders : options.classes;
+  const ClassMap labels(listing.classes);
+  for (std::size_t i = 0; i < folders.size(); ++i) {
+    ClassWalk walk = std::move(walks[i]);
+    listing.left_out += walk.left_out;
+    if (walk.folders.empty()) {
+      if (!options.classes.empty()) continue;
+      fail<DataError>("the class folder %s%s has no images: remove it, or give the classes",
+                      root.c_str(), folders[i].c_str());
+    }
+    const std::optional<std::int64_t> label = labels.find(folders[i]);
+    if (!label) {
+      fail<DataError>("the folder %s%s is not among the %zu classes given", root.c_str(),
+                      folders[i].c_str(), options.classes.size());
+    }
+    for (const auto& folder : walk.folders) {
+      for (const char* path : folder.second) listing.entries.push_back({path, *label});
+    }
+    listing.names.take(std::move(walk.names));
+  }
+}
+
+inline std::shared_ptr<const Listing> list_image_folder(const std::string& root,
+                                                        const CatalogOptions& options) {
+  check_no_nul(root);
+  const ImageNames images(options.extensions);
+  const FolderEntries top = read_folder(root);
+  const std::string prefix = with_slash(root);
+  auto listing = std::make_shared<FileListing>(root);
+  listing->left_out = top.clutter + top.files.size();
+
+  // A link that leads back to the root is no class.
+  Ancestors ancestors(root);
+  std::vector<std::string> folders;
+  for (const std::string& folder : top.folders) {
+    if (ancestors.enter(prefix + folder)) {
+      ancestors.leave();
+      folders.push_back(folder);
+    } else {
+      ++listing->left_out;
+    }
+  }
+
+  std::vector<ClassWalk> walks(folders.size());
+  parallel_for(folders.size(),
+               [&](std::size_t i) { walks[i].run(prefix, folders[i], images, ancestors); });
+
+  const auto has_images = [](const ClassWalk& walk) { return !walk.folders.empty(); };
+  if (std::any_of(walks.begin(), walks.end(), has_images)) {
+    add_classes(prefix, folders, walks, options, *listing);
+    return listing;
+  }
+
+  for (const std::string_view name : top.files) {
+    if (images.matches(name)) listing->entries.push_back({listing->names.add(name), no_label});
+  }
+  listing->left_out += folders.size();
+  listing->left_out -= listing->entries.size();
+  if (listing->entries.empty()) {
+    fail<DataError>("the folder %s has no images (%zu other files and folders)", root.c_str(),
+                    listing->left_out);
+  }
+  return listing;
+}
+
+}  // namespace detail
+
+LANEFEED_INLINE ImageFolder::ImageFolder(const std::string& root, const CatalogOptions& options)
+    : Catalog(detail::list_image_folder(root, options)) {}
+
+LANEFEED_END_NAMESPACE
