@@ -1,0 +1,131 @@
+// The ranks on one host, and how they divide its CPUs without talking to each other.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdlib>
+#include <string_view>
+#include <vector>
+
+#include "lanefeed/host/detail/topology.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+struct LocalRank {
+  std::size_t index = 0;
+  std::size_t count = 1;
+};
+
+inline std::string_view environment_text(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return value != nullptr ? value : "";
+}
+
+// The count for one host in a list such as "8(x3),4", or 0.
+inline long long slurm_tasks_on(std::string_view list, long long host) {
+  for (const std::string_view field : fields_of(list, ',')) {
+    const std::size_t times = field.find("(x");
+    const long long hosts =
+        times == std::string_view::npos
+            ? 1
+            : parse_count(field.substr(times + 2, field.size() - times - 3)).value_or(1);
+    if (host < hosts) return parse_count(field.substr(0, times)).value_or(0);
+    host -= hosts;
+  }
+  return 0;
+}
+
+// The innermost launcher comes first: srun may start torchrun, but not the reverse.
+inline LocalRank launcher_rank() {
+  const auto number = [](const char* name) {
+    return parse_count(environment_text(name)).value_or(-1);
+  };
+  const long long ranks[][2] = {
+      {number("LOCAL_RANK"), number("LOCAL_WORLD_SIZE")},
+      {number("OMPI_COMM_WORLD_LOCAL_RANK"), number("OMPI_COMM_WORLD_LOCAL_SIZE")},
+      {number("MPI_LOCALRANKID"), number("MPI_LOCALNRANKS")},
+      // The step's list, since a batch script that runs alone sees the job's.
+      {number("SLURM_LOCALID"), slurm_tasks_on(environment_text("SLURM_STEP_TASKS_PER_NODE"),
+                                               std::max(number("SLURM_NODEID"), 0LL))}};
+  for (const auto& [index, count] : ranks) {
+    if (index >= 0 && index < count && count <= max_cpus) {
+      return {static_cast<std::size_t>(index), static_cast<std::size_t>(count)};
+    }
+  }
+  return {};
+}
+
+// One rank's part of `cores`: whole cores if there are enough, and never nothing.
+inline CpuList divide_cores(const std::vector<Core>& cores, LocalRank rank) {
+  std::vector<CpuList> units;
+  bool alike = true;
+  for (const Core& core : cores) {
+    alike = alike && core.capacity == cores.front().capacity;
+    if (cores.size() >= rank.count) {
+      units.push_back(core.cpus);
+    } else {
+      for (const int cpu : core.cpus) units.push_back({cpu});
+    }
+  }
+  // Neighbours share a cache, so a rank takes a run of them. Unequal cores are dealt in turn.
+  std::size_t first = rank.index * units.size() / rank.count;
+  std::size_t end = std::max((rank.index + 1) * units.size() / rank.count, first + 1);
+  std::size_t step = 1;
+  if (!alike && units.size() >= rank.count) {
+    first = rank.index;
+    end = units.size();
+    step = rank.count;
+  }
+  CpuList part;
+  for (std::size_t i = first; i < end; i += step) {
+    for (const int cpu : units[i]) add_cpu(part, cpu);
+  }
+  return part;
+}
+
+// One rank's part of `nodes`. Ranks move in step, so the smallest part sets the pace: they keep
+// to one node each unless that would shrink it by over an eighth.
+inline CpuList divide_nodes(const std::vector<Node>& nodes, LocalRank rank) {
+  std::vector<Core> cores;
+  for (const Node& node : nodes) cores.insert(cores.end(), node.cores.begin(), node.cores.end());
+
+  // Each further rank goes to the node that can give it most.
+  std::vector<std::size_t> ranks_on(nodes.size());
+  std::size_t smallest = 0;
+  for (std::size_t placed = 0; placed < rank.count; ++placed) {
+    std::size_t best = 0;
+    for (std::size_t n = 1; n < nodes.size(); ++n) {
+      if (nodes[n].cores.size() * (ranks_on[best] + 1) >
+          nodes[best].cores.size() * (ranks_on[n] + 1)) {
+        best = n;
+      }
+    }
+    smallest = nodes[best].cores.size() / ++ranks_on[best];
+  }
+  if (smallest * 8 < cores.size() / rank.count * 7) return divide_cores(cores, rank);
+
+  std::size_t n = 0;
+  while (rank.index >= ranks_on[n]) rank.index -= ranks_on[n++];
+  return divide_cores(nodes[n].cores, {rank.index, ranks_on[n]});
+}
+
+// How many of `ranks` were likely bound to the same `cpus`, if the launcher spread them evenly.
+inline std::size_t ranks_sharing(const Topology& topology, const CpuList& cpus, std::size_t ranks) {
+  const std::vector<Node> nodes = nodes_of(topology, topology.allowed);
+  std::size_t whole_nodes = 0;
+  std::size_t cpus_in_whole_nodes = 0;
+  for (const Node& node : nodes) {
+    if (cpus_without(node.cpus, cpus).empty()) {
+      ++whole_nodes;
+      cpus_in_whole_nodes += node.cpus.size();
+    }
+  }
+  if (cpus_in_whole_nodes == cpus.size()) {
+    return (ranks * whole_nodes + nodes.size() - 1) / std::max<std::size_t>(nodes.size(), 1);
+  }
+  return std::max<std::size_t>(ranks * cpus.size() / topology.allowed.size(), 1);
+}
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE
