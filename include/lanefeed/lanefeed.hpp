@@ -4,5 +4,7 @@
 #include "lanefeed/codec/decoder.hpp"
 #include "lanefeed/data/image_folder.hpp"
 #include "lanefeed/data/open_catalog.hpp"
+#include "lanefeed/host/placement.hpp"
 #include "lanefeed/kernels.hpp"
+#include "lanefeed/loader/loader.hpp"
 #include "lanefeed/pipeline/pipeline.hpp"

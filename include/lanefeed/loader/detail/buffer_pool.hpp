@@ -1,0 +1,100 @@
+// The memory of batches, reused when the last holder lets go.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <new>
+#include <utility>
+#include <vector>
+
+#include "lanefeed/core/detail/fail.hpp"
+#include "lanefeed/host/detail/system.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+// The consumer takes buffers, and any thread returns them, even after the pool is gone.
+class BufferPool {
+ public:
+  using Allocate = std::function<std::shared_ptr<void>(std::size_t)>;
+
+  // Keeps at most `spares` free buffers of its own, but all of the caller's, who may have no more.
+  BufferPool(std::size_t bytes, std::size_t alignment, std::size_t spares, Allocate allocate)
+      : bytes_(bytes), alignment_(alignment), allocate_(std::move(allocate)) {
+    shelf_->limit = allocate_ ? SIZE_MAX : spares;
+  }
+
+  // Null if the caller's buffers have run out.
+  std::shared_ptr<void> take() {
+    std::shared_ptr<void> buffer = shelf_->take();
+    if (!buffer) buffer = allocate();
+    if (!buffer) return nullptr;
+    const auto lease = std::make_shared<Lease>(shelf_, std::move(buffer));
+    return {lease, lease->buffer.get()};
+  }
+
+  std::size_t allocated() const { return allocated_; }
+
+ private:
+  struct Shelf {
+    std::shared_ptr<void> take() {
+      const std::lock_guard<std::mutex> lock(mutex);
+      if (free.empty()) return nullptr;
+      std::shared_ptr<void> buffer = std::move(free.back());
+      free.pop_back();
+      return buffer;
+    }
+
+    std::mutex mutex;
+    std::vector<std::shared_ptr<void>> free;
+    std::size_t limit = 0;
+    const long process = process_id();
+  };
+
+  struct Lease {
+    Lease(const std::shared_ptr<Shelf>& from, std::shared_ptr<void> memory)
+        : shelf(from), buffer(std::move(memory)) {}
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease() {
+      const std::shared_ptr<Shelf> home = shelf.lock();
+      // In the child of a fork, the mutex may be held by a thread that does not exist.
+      if (!home || home->process != process_id()) return;
+      const std::lock_guard<std::mutex> lock(home->mutex);
+      if (home->free.size() < home->limit) home->free.push_back(std::move(buffer));
+    }
+
+    std::weak_ptr<Shelf> shelf;
+    std::shared_ptr<void> buffer;
+  };
+
+  std::shared_ptr<void> allocate() {
+    std::shared_ptr<void> buffer;
+    if (allocate_) {
+      buffer = allocate_(bytes_);
+    } else {
+      try {
+        buffer = allocate_pages(bytes_);
+      } catch (const std::bad_alloc&) {
+        fail<Error>("there is no memory for a batch of %zu bytes", bytes_);
+      }
+    }
+    if (reinterpret_cast<std::uintptr_t>(buffer.get()) % alignment_ != 0) {
+      fail<ArgumentError>("the buffer from `allocate` is not aligned to %zu bytes", alignment_);
+    }
+    if (buffer) ++allocated_;
+    return buffer;
+  }
+
+  std::size_t bytes_;
+  std::size_t alignment_;
+  Allocate allocate_;
+  std::size_t allocated_ = 0;
+  std::shared_ptr<Shelf> shelf_ = std::make_shared<Shelf>();
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE

@@ -1,0 +1,333 @@
+// The consumer's side of a loader: epochs, waiting, and what becomes of failures.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cinttypes>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "lanefeed/loader/batch.hpp"
+#include "lanefeed/loader/detail/crew.hpp"
+#include "lanefeed/loader/detail/journal.hpp"
+#include "lanefeed/loader/detail/prefetcher.hpp"
+#include "lanefeed/loader/detail/verdict.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+// Only `report` may run beside another call.
+class Feed {
+ public:
+  static constexpr double forever = std::numeric_limits<double>::max();
+  // A share of a small data set would be no sample at all.
+  static constexpr std::uint64_t always_skipped = 10;
+
+  // The workers start last, and the deleter stops them: nothing between can leave them running.
+  static std::shared_ptr<Feed> make(std::shared_ptr<const Source> source, Pipeline pipeline,
+                                    const LoaderOptions& options) {
+    std::shared_ptr<Feed> feed(new Feed(source.get(), pipeline, options), destroy);
+    feed->start_workers(std::move(source), std::move(pipeline));
+    return feed;
+  }
+
+  void check_process() const {
+    if (process_ == process_id()) return;
+    fail<Error>(
+        "this loader was made before a fork, which leaves its threads behind: make a new "
+        "one in the child");
+  }
+
+  std::size_t batches_per_epoch() const { return batches_per_epoch_; }
+  std::uint64_t ticket() const { return ticket_; }
+  const LoaderState& state() const { return state_; }
+  std::size_t epoch_batches() const { return epoch_batches_; }
+
+  void start_epoch(std::uint64_t epoch, std::optional<Order> order) {
+    start(make_order(epoch, std::move(order)), 0, 0);
+  }
+
+  void resume(const LoaderState& saved, std::optional<Order> given) {
+    check_same_run(saved, state_);
+    std::shared_ptr<const EpochOrder> order = make_order(saved.epoch, std::move(given));
+    const bool own_rank = saved.rank == state_.rank;
+    if (saved.batches > 0 && order->given() != (saved.order != 0)) {
+      fail<ArgumentError>("the state was saved %s a caller's order: resume likewise",
+                          order->given() ? "without" : "with");
+    }
+    if (saved.batches > 0 && (own_rank || !order->sharded()) &&
+        order->fingerprint() != saved.order) {
+      fail<ArgumentError>("the state is for a different order than the one given");
+    }
+    // Under Sharding::exact, the rank that saved it may have had one batch more.
+    const std::size_t batch = std::min<std::uint64_t>(saved.batches, batches_in(*order, options_));
+    start(std::move(order), batch, own_rank ? saved.bad : 0);
+  }
+
+  bool wait(double seconds) {
+    const LoadersTurn turn(*this);
+    return wait_for_batch(seconds);
+  }
+
+  std::optional<Batch> next() {
+    const LoadersTurn turn(*this);
+    wait_for_batch(forever);
+    if (state_.batches == epoch_batches_) {
+      finished_ = true;
+      return std::nullopt;
+    }
+    const std::size_t count = samples_in_next_batch();
+    std::shared_ptr<const BatchData> data = ready_made_;
+    if (data) {
+      ++state_.batches;
+    } else {
+      if (!options_.synthetic) prefetcher_->fill(1);
+      const std::unique_ptr<Job> job = crew_->queue().pop();
+      ++state_.batches;
+      settle(job->failures);
+      data = job->data;
+      if (options_.synthetic) ready_made_ = data;
+    }
+    journal_.delivered(count);
+    return Batch(std::move(data), count);
+  }
+
+  Report report() {
+    Report report = journal_.report();
+    crew_->add_to(report);
+    for (SlowSample& sample : report.slowest) sample.name = name_of(sample.index);
+    std::tie(report.bottleneck, report.verdict) =
+        Judge(report, placement_, options_.synthetic).verdict();
+    return report;
+  }
+
+  bool close(double seconds) {
+    const Clock::time_point start = Clock::now();
+    return close_while([&] { return seconds_of(Clock::now() - start) < seconds; });
+  }
+
+ private:
+  // Time inside the loader's calls is waiting. The rest of an epoch is the consumer's.
+  class LoadersTurn {
+   public:
+    explicit LoadersTurn(Feed& feed) : feed_(feed) {
+      feed_.check_open();
+      feed_.journal_.turn_to(Journal::Turn::loader);
+    }
+    LoadersTurn(const LoadersTurn&) = delete;
+    LoadersTurn& operator=(const LoadersTurn&) = delete;
+    ~LoadersTurn() {
+      feed_.journal_.turn_to(feed_.finished_ ? Journal::Turn::nobody : Journal::Turn::consumer);
+    }
+
+   private:
+    Feed& feed_;
+  };
+
+  Feed(const Source* source, const Pipeline& pipeline, const LoaderOptions& options)
+      : options_(checked_options(options, source)),
+        shape_(batch_shape(pipeline, options)),
+        timeout_(options.timeout_seconds > 0 ? options.timeout_seconds : forever),
+        state_(first_state(*source, pipeline, options)),
+        batches_per_epoch_(
+            batches_in(EpochOrder(state_.samples, order_options(options), 0), options)),
+        journal_(options.on_warning) {}
+
+  static void destroy(Feed* feed) {
+    // In the child of a fork its threads do not exist, and may hold any of its locks: leak it.
+    if (feed->process_ != process_id()) return;
+    // A source may refer to the caller's variables, so a worker is left in it only as a last
+    // resort.
+    const Clock::time_point start = Clock::now();
+    feed->close_while([&] {
+      const Clock::time_point now = Clock::now();
+      return seconds_of(now - start) < std::min(feed->timeout_, 1.0) ||
+             (!feed->timed_out_ && seconds_of(now - feed->crew_->newest()) < feed->timeout_);
+    });
+    delete feed;
+  }
+
+  template <class Patient>
+  bool close_while(Patient patient) {
+    if (process_ != process_id() || !crew_) return true;
+    if (!closed_) {
+      closed_ = true;
+      journal_.turn_to(Journal::Turn::nobody);
+      all_ended_ = crew_->stop(patient);
+      prefetcher_.reset();
+      ready_made_.reset();
+    }
+    return all_ended_;
+  }
+
+  void start_workers(std::shared_ptr<const Source> source, Pipeline pipeline) {
+    const Topology topology = host_topology();
+    placement_ = place_workers(topology, options_.placement, options_.threads);
+    const std::size_t threads = placement_.seats.size();
+    crew_ = Crew::start({std::move(source), std::move(pipeline), options_.on_error,
+                         std::max<std::size_t>(32, 4 * threads)},
+                        placement_.seats, topology.mask);
+    prefetcher_.emplace(crew_->queue(), options_, shape_, state_.samples,
+                        options_.synthetic ? 1 : prefetch_depth(options_, threads));
+    for (const std::string& warning : placement_.warnings) journal_.warn(warning);
+    if (crew_->pin_error() != 0) {
+      journal_.warn("the workers run unpinned, since pinning was refused: " +
+                    std::generic_category().message(crew_->pin_error()));
+    }
+  }
+
+  void check_open() const {
+    if (closed_) fail<ArgumentError>("the loader is closed");
+  }
+
+  std::string name_of(std::size_t index) const { return crew_->task().source->name(index); }
+
+  std::shared_ptr<const EpochOrder> make_order(std::uint64_t epoch,
+                                               std::optional<Order> given) const {
+    check_open();
+    return std::make_shared<EpochOrder>(state_.samples, order_options(options_), epoch,
+                                        std::move(given));
+  }
+
+  std::size_t samples_in_next_batch() const {
+    return std::min<std::size_t>(options_.batch_size,
+                                 epoch_samples_ - state_.batches * options_.batch_size);
+  }
+
+  void start(std::shared_ptr<const EpochOrder> order, std::size_t batch, std::uint64_t bad) {
+    journal_.turn_to(Journal::Turn::nobody);
+    ++ticket_;
+    state_.epoch = order->epoch();
+    state_.order = order->fingerprint();
+    state_.batches = batch;
+    state_.bad = bad;
+    epoch_samples_ = order->size();
+    epoch_batches_ = batches_in(*order, options_);
+    finished_ = false;
+    if (ready_made_ && batch < epoch_batches_ &&
+        ready_made_->labels.size() < samples_in_next_batch()) {
+      ready_made_.reset();
+    }
+    if (!ready_made_) {
+      if (!prefetcher_->seek(std::move(order), batch)) journal_.start_up();
+      prefetcher_->fill();
+    }
+    if (epoch_batches_ == 0 && !std::exchange(warned_of_empty_epoch_, true)) {
+      journal_.warn(formatted("epoch %" PRIu64 " has no batch: this rank has %s%s", state_.epoch,
+                              counted(epoch_samples_, "sample").c_str(),
+                              epoch_samples_ > 0 ? ", which drop_last leaves out" : ""));
+    }
+  }
+
+  bool wait_for_batch(double seconds) {
+    if (state_.batches == epoch_batches_ || ready_made_) return true;
+    const Clock::time_point start = Clock::now();
+    for (double left = seconds;; left = seconds - seconds_of(Clock::now() - start)) {
+      prefetcher_->fill();
+      prefetcher_->check_not_starved();
+      const std::chrono::duration<double> slice(left > 0 ? std::min({left, timeout_ / 4, 0.25})
+                                                         : 0);
+      if (crew_->queue().wait(std::chrono::ceil<Clock::duration>(slice))) return true;
+      watch_for_stall();
+      if (!(left > 0)) return false;
+    }
+  }
+
+  void watch_for_stall() {
+    const Clock::time_point now = Clock::now();
+    const std::optional<Crew::InHand> oldest = crew_->oldest();
+    if (oldest && seconds_of(now - oldest->since) > timeout_) {
+      // The whole process may have been stopped, as by Ctrl-Z, so it gets a moment more.
+      if (std::exchange(overdue_since_, oldest->since) != oldest->since) overdue_seen_ = now;
+      if (seconds_of(now - overdue_seen_) >= std::min(timeout_ / 4, 1.0)) {
+        timed_out_ = true;
+        fail<TimeoutError>("%s: stuck in %s for %s, past the time-out of %g s",
+                           name_of(oldest->index).c_str(),
+                           oldest->in_source ? "the source" : "decoding or the steps",
+                           duration_text(seconds_of(now - oldest->since)).c_str(), timeout_);
+      }
+    }
+    // Samples that are slow but under the time-out can still add up to an hour a batch.
+    if (!warned_of_stall_ && journal_.seconds_waited() >= std::min(timeout_ / 2, 10.0)) {
+      warned_of_stall_ = true;
+      journal_.warn(formatted("waited %s for one batch. %s",
+                              duration_text(journal_.seconds_waited()).c_str(),
+                              report().verdict.c_str()));
+    }
+  }
+
+  // Failures count only when their batch is asked for, and in the order of its slots, so that
+  // neither prefetching nor the workers' timing shows.
+  void settle(std::vector<Failure>& failures) {
+    std::stable_sort(failures.begin(), failures.end(),
+                     [](const Failure& a, const Failure& b) { return a.slot < b.slot; });
+    const Failure* fatal = nullptr;
+    for (std::size_t i = 0; i < failures.size(); ++i) {
+      const Failure& failure = failures[i];
+      if (i == 0 || failure.slot != failures[i - 1].slot) ++state_.bad;
+      if (!failure.replaced && fatal == nullptr) fatal = &failure;
+      const BadSample sample{failure.index, name_of(failure.index), failure.cause};
+      if (journal_.add_bad(sample) && failure.replaced && fatal == nullptr) {
+        journal_.tell("skipped " + sample.name + ": " + sample.cause);
+      }
+    }
+    if (fatal != nullptr) throw_failure(*fatal);
+    if (!failures.empty() && state_.bad > always_skipped &&
+        static_cast<double>(state_.bad) >
+            options_.max_bad_share * static_cast<double>(epoch_samples_)) {
+      fail<DataError>("gave up skipping: %" PRIu64
+                      " of the epoch's %zu samples were bad, over the "
+                      "share of %g (max_bad_share). The last was %s: %s",
+                      state_.bad, epoch_samples_, options_.max_bad_share,
+                      name_of(failures.back().index).c_str(), failures.back().cause.c_str());
+    }
+  }
+
+  [[noreturn]] void throw_failure(const Failure& failure) const {
+    const std::string text = name_of(failure.index) + ": " + failure.cause;
+    if (failure.kind == Failure::Kind::timeout) fail<TimeoutError>("%s", text.c_str());
+    if (failure.kind == Failure::Kind::memory) fail<Error>("%s", text.c_str());
+    if (options_.on_error == OnError::skip) {
+      fail<DataError>("gave up skipping: %" PRIu64 " samples in a row were bad. The last was %s",
+                      SampleRunner::max_attempts, text.c_str());
+    }
+    if (failure.kind == Failure::Kind::argument) fail<ArgumentError>("%s", text.c_str());
+    fail<DataError>("%s", text.c_str());
+  }
+
+  const LoaderOptions options_;
+  const BatchShape shape_;
+  const double timeout_;
+  const long process_ = process_id();
+  LoaderState state_;
+  const std::size_t batches_per_epoch_;
+  Journal journal_;
+  Placement placement_;
+  std::shared_ptr<Crew> crew_;
+  std::optional<Prefetcher> prefetcher_;
+
+  std::uint64_t ticket_ = 0;  // tells the current Epoch from earlier ones
+  std::size_t epoch_samples_ = 0;
+  std::size_t epoch_batches_ = 0;
+  bool finished_ = false;  // the consumer has been told that the epoch is over
+  std::shared_ptr<const BatchData> ready_made_;  // in synthetic mode
+
+  Clock::time_point overdue_since_;
+  Clock::time_point overdue_seen_;
+  bool timed_out_ = false;
+  bool warned_of_stall_ = false;
+  bool warned_of_empty_epoch_ = false;
+  bool closed_ = false;
+  bool all_ended_ = true;
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE

@@ -1,0 +1,170 @@
+// What one worker does with one sample. It takes no lock.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <new>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "lanefeed/data/source.hpp"
+#include "lanefeed/loader/detail/job.hpp"
+#include "lanefeed/loader/options.hpp"
+#include "lanefeed/loader/report.hpp"
+#include "lanefeed/pipeline/pipeline.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+// The same for all of a loader's workers.
+struct Task {
+  std::shared_ptr<const Source> source;
+  Pipeline pipeline;
+  OnError on_error = OnError::fail;
+  std::size_t read_ahead = 0;  // how many places ahead the source is told of a sample
+};
+
+// What a worker has in hand, for other threads to watch.
+struct Progress {
+  std::atomic<Clock::time_point> since{Clock::time_point()};  // zero while it has nothing
+  std::atomic<std::size_t> index{0};
+  std::atomic<bool> in_source{false};
+  std::atomic<bool> abandon{false};  // set by the thread that closes the loader
+};
+
+struct Outcome {
+  std::size_t index = 0;
+  StageSeconds seconds;
+  std::vector<Failure> failures;
+};
+
+class SampleRunner {
+ public:
+  // If as many in a row are bad, the storage is gone rather than the files.
+  static constexpr std::uint64_t max_attempts = 64;
+  // More scratch than this is given back after `patience` much smaller images in a row.
+  static constexpr std::size_t usual_scratch = std::size_t{8} << 20;
+  static constexpr int patience = 8;
+
+  SampleRunner(const Task& task, Progress& progress)
+      : task_(task), progress_(progress), sample_(new_sample()) {}
+
+  // Fills one slot of `job`, or says in `outcome` why not.
+  void run(const Job& job, std::size_t slot, Outcome& outcome) {
+    const EpochOrder& order = *job.order;
+    const EpochOrder::Entry entry = order[job.first + slot];
+    outcome.failures.clear();
+    outcome.index = entry.index;
+    job.data->positions[slot] = entry.position;
+    job.data->kinds[slot] = entry.padding ? SampleKind::padding : SampleKind::regular;
+
+    const Clock::time_point start = Clock::now();
+    begin(outcome.index, start);
+    const std::size_t later = job.first + slot + task_.read_ahead;
+    if (later < order.size()) task_.source->read_ahead(order[later].index);
+
+    outcome.seconds = {};
+    for (std::uint64_t attempt = 1;; ++attempt) {
+      std::optional<Failure> failure = try_load(order.rng(entry), *job.data, slot, outcome);
+      if (!failure) break;
+      trim_scratch(0);
+      failure->replaced = task_.on_error == OnError::skip && attempt < max_attempts &&
+                          failure->kind <= Failure::Kind::argument && !progress_.abandon;
+      outcome.failures.push_back(std::move(*failure));
+      if (!outcome.failures.back().replaced) break;
+      if (!entry.padding) job.data->kinds[slot] = SampleKind::substitute;
+      outcome.index = order.substitute(entry, attempt);
+      begin(outcome.index, Clock::now());
+    }
+    progress_.since.store({}, std::memory_order_relaxed);
+  }
+
+ private:
+  Sample new_sample() const {
+    return Sample(task_.pipeline.options().decode.limits.max_file_bytes);
+  }
+
+  void begin(std::size_t index, Clock::time_point now) {
+    progress_.index.store(index, std::memory_order_relaxed);
+    progress_.in_source.store(true, std::memory_order_relaxed);
+    progress_.since.store(now, std::memory_order_release);
+    mark_ = now;
+  }
+
+  double lap() {
+    const Clock::time_point before = std::exchange(mark_, Clock::now());
+    return seconds_of(mark_ - before);
+  }
+
+  void load(Rng rng, BatchData& batch, std::size_t slot, Outcome& outcome) {
+    sample_.clear();
+    task_.source->read(outcome.index, sample_);
+    batch.labels[slot] = task_.source->label(outcome.index);
+    batch.indices[slot] = outcome.index;
+    outcome.seconds.source += lap();
+    progress_.in_source.store(false, std::memory_order_relaxed);
+    // A worker that was left behind in the source must not write into the caller's buffer.
+    if (progress_.abandon) return;
+
+    const Pipeline& pipeline = task_.pipeline;
+    const Size size =
+        (sample_.has_pixels() ? pipeline.run(sample_.pixels(), rng, workspace_, batch.slot(slot))
+                              : pipeline.run(sample_.bytes(), rng, workspace_, batch.slot(slot)))
+            .source_size();
+    const StageTimes times = workspace_.times();
+    outcome.seconds.decode += seconds_of(times.decode);
+    outcome.seconds.resize += seconds_of(times.resize);
+    outcome.seconds.lambda += seconds_of(times.lambda);
+    outcome.seconds.collate += seconds_of(times.collate);
+    trim_scratch(sample_.bytes().size() + std::size_t{3} * size.width * size.height);
+  }
+
+  std::optional<Failure> try_load(Rng rng, BatchData& batch, std::size_t slot, Outcome& outcome) {
+    Failure failure{slot, outcome.index, Failure::Kind::data, {}, false};
+    try {
+      load(rng, batch, slot, outcome);
+      return std::nullopt;
+    } catch (const std::bad_alloc&) {
+      failure.kind = Failure::Kind::memory;
+      failure.cause = "out of memory";
+    } catch (const std::exception& error) {
+      if (dynamic_cast<const ArgumentError*>(&error)) failure.kind = Failure::Kind::argument;
+      if (dynamic_cast<const TimeoutError*>(&error)) failure.kind = Failure::Kind::timeout;
+      failure.cause = error.what();
+    } catch (...) {
+      // pthread_exit, with which Python ends threads at its own exit, must go on unwinding.
+      if (!std::current_exception()) throw;
+      failure.cause = "an exception that is not a std::exception";
+    }
+    (progress_.in_source ? outcome.seconds.source : outcome.seconds.decode) += lap();
+    return failure;
+  }
+
+  // `weight` is about the memory that the last image called for, or 0 if it failed.
+  void trim_scratch(std::size_t weight) {
+    if (workspace_.capacity_bytes() + sample_.capacity_bytes() <= usual_scratch) return;
+    heaviest_ = std::max(heaviest_, weight);
+    light_in_a_row_ = weight < heaviest_ / 4 ? light_in_a_row_ + 1 : 0;
+    if (light_in_a_row_ < patience && weight != 0) return;
+    workspace_.release();
+    sample_ = new_sample();
+    heaviest_ = 0;
+    light_in_a_row_ = 0;
+  }
+
+  const Task& task_;
+  Progress& progress_;
+  Sample sample_;
+  Workspace workspace_;
+  Clock::time_point mark_;
+  std::size_t heaviest_ = 0;
+  int light_in_a_row_ = 0;
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE

@@ -1,0 +1,178 @@
+// Reads a report's figures, and says in one sentence what limits the rate.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include "lanefeed/host/detail/place.hpp"
+#include "lanefeed/loader/report.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+// Three digits, in the unit that suits.
+inline std::string duration_text(double seconds) {
+  if (seconds >= 99.95) return formatted("%.0f s", seconds);
+  if (seconds >= 0.9995) return formatted("%.3g s", seconds);
+  if (seconds >= 0.9995e-3) return formatted("%.3g ms", seconds * 1e3);
+  return formatted("%.3g us", seconds * 1e6);
+}
+
+class Judge {
+ public:
+  using Verdict = std::pair<Bottleneck, std::string>;
+
+  Judge(const Report& report, const Placement& placement, bool synthetic)
+      : report_(report),
+        placement_(placement),
+        synthetic_(synthetic),
+        stages_(report.stage_seconds),
+        busy_(stages_.total()) {
+    for (const WorkerReport& worker : report.workers) {
+      if (worker.cpu_share < 0) continue;
+      cpu_ = std::max(cpu_, 0.0) + worker.cpu_share * worker.busy_seconds;
+    }
+  }
+
+  Verdict verdict() const {
+    if (busy_ <= 0) return {Bottleneck::unknown, "Nothing has been loaded yet."};
+    if (consumer_is_limit()) return {Bottleneck::consumer, about_consumer()};
+    if (one_sample_is_limit()) return about_one_sample();
+    const bool callers_code = stages_.source + stages_.lambda >= busy_ / 2;
+    if (placement_.narrowed && (!callers_code || computing())) {
+      return {Bottleneck::cpus, about_narrowed_mask()};
+    }
+    if (callers_code && stages_.source >= stages_.lambda) {
+      return {Bottleneck::source, about_source()};
+    }
+    if (callers_code) return {Bottleneck::lambda, about_lambda()};
+    // The library's own stages never block, so time there without a CPU was spent queueing for one.
+    const double own = stages_.decode + stages_.resize + stages_.collate;
+    if (cpu_ >= 0 && cpu_ < 0.6 * own) return {Bottleneck::cpus, about_crowding()};
+    return {Bottleneck::decoding, about_decoding()};
+  }
+
+ private:
+  double loaded() const { return std::max(static_cast<double>(report_.samples_loaded), 1.0); }
+  double threads() const { return static_cast<double>(report_.workers.size()); }
+  double percent(double seconds) const { return 100 * seconds / busy_; }
+  std::string each(double seconds) const { return duration_text(seconds / loaded()); }
+  bool computing() const { return cpu_ >= busy_ / 2; }
+  double waited_share() const {
+    return report_.wait_seconds / std::max(report_.wait_seconds + report_.consumer_seconds, 1e-12);
+  }
+
+  bool consumer_is_limit() const {
+    if (report_.steps == 0) return false;
+    if (synthetic_) return true;
+    // Taking a few prefetched batches at once involves no wait either, and shows nothing.
+    const double batch =
+        static_cast<double>(report_.samples) / static_cast<double>(report_.batches);
+    const double loading =
+        busy_ / loaded() * batch / threads() * static_cast<double>(report_.steps);
+    return waited_share() <= 0.1 && report_.consumer_seconds >= loading / 2;
+  }
+
+  // It is far slower than the rest, and accounts for half of the consumer's waiting.
+  bool one_sample_is_limit() const {
+    if (report_.slowest.empty()) return false;
+    const SlowSample& sample = report_.slowest.front();
+    const auto times = static_cast<double>(sample.times);
+    const double cost = sample.seconds.total() * times;
+    const double others = std::max(busy_ - cost, 0.0) / std::max(loaded() - times, 1.0);
+    return loaded() > times && sample.seconds.total() >= 20 * others &&
+           cost >= (report_.startup_seconds + report_.wait_seconds) / 2;
+  }
+
+  std::string about_consumer() const {
+    const std::string step =
+        duration_text(report_.consumer_seconds / static_cast<double>(report_.steps));
+    if (synthetic_) {
+      return formatted(
+          "The consumer alone takes %s a step on a synthetic batch; compare that with a real run.",
+          step.c_str());
+    }
+    return formatted(
+        "The consumer is the limit: it takes %s a step and waits for batches %.1f%% of the time, "
+        "so a faster loader would not help; speed up the model or the training step.",
+        step.c_str(), 100 * waited_share());
+  }
+
+  Verdict about_one_sample() const {
+    const SlowSample& sample = report_.slowest.front();
+    const double total = sample.seconds.total();
+    const auto sentence = [&](const char* stage, const char* advice) {
+      return formatted("One sample is the limit: %s took %s, mostly in %s; %s.",
+                       sample.name.c_str(), duration_text(total).c_str(), stage, advice);
+    };
+    if (sample.seconds.source >= total / 2) {
+      return {Bottleneck::source,
+              sentence("the source", "see why it is slow to read, or raise prefetch to hide it")};
+    }
+    if (sample.seconds.lambda >= total / 2) {
+      return {Bottleneck::lambda,
+              sentence("your own steps", "profile them on it, or raise prefetch to hide it")};
+    }
+    return {Bottleneck::decoding,
+            sentence("decoding", "store it smaller, or raise prefetch to hide it")};
+  }
+
+  std::string about_narrowed_mask() const {
+    return formatted(
+        "Too few CPUs are the limit: the workers have only CPU %s, because the thread that made "
+        "the loader was bound there; set the option cpus to \"all\", or unset OMP_PROC_BIND.",
+        format_cpu_list(placement_.cpus).c_str());
+  }
+
+  std::string about_source() const {
+    return formatted(
+        "Storage or the source is the limit: reading takes %s a sample, %.0f%% of the workers' "
+        "time%s.",
+        each(stages_.source).c_str(), percent(stages_.source),
+        computing() ? ", mostly computing; profile the function that reads a sample"
+                    : "; try more threads to overlap the waits, or faster storage, and look for a "
+                      "lock in the source");
+  }
+
+  std::string about_lambda() const {
+    return formatted(
+        "Your own steps are the limit: they take %s a sample, %.0f%% of the workers' time; profile "
+        "them, or move them after the resize.",
+        each(stages_.lambda).c_str(), percent(stages_.lambda));
+  }
+
+  std::string about_crowding() const {
+    return formatted(
+        "Too few CPUs are the limit: the %s on CPUs %s ran for only %.0f%% of their working time; "
+        "give the loader more CPUs or quota, or move other work off them.",
+        counted(report_.workers.size(), "worker").c_str(), format_cpu_list(placement_.cpus).c_str(),
+        percent(cpu_));
+  }
+
+  std::string about_decoding() const {
+    std::string advice = "add CPUs";
+    if (threads() < placement_.default_threads) {
+      advice = formatted("raise threads to %d", placement_.default_threads);
+    } else if (cpu_ >= 0 && cpu_ < 0.8 * busy_ && stages_.source > 0.2 * busy_) {
+      advice = "try more threads to overlap the reads";
+    }
+    return formatted(
+        "Decoding is the limit: with resizing it takes %s a sample, %.0f%% of the time of %s; %s, "
+        "or store smaller images.",
+        each(busy_ - stages_.source - stages_.lambda).c_str(),
+        percent(busy_ - stages_.source - stages_.lambda),
+        counted(report_.workers.size(), "worker").c_str(), advice.c_str());
+  }
+
+  const Report& report_;
+  const Placement& placement_;
+  bool synthetic_;
+  StageSeconds stages_;
+  double busy_;
+  double cpu_ = -1;  // negative if unknown
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstddef>
+#include <string>
+
+#include "lanefeed/loader/detail/verdict.hpp"
+#include "lanefeed/loader/report.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+inline std::string describe_consumer(const Report& report) {
+  std::string text = formatted(
+      "delivered  %s in %s\n", counted(report.samples, "sample").c_str(),
+      formatted("%" PRIu64 " batch%s", report.batches, report.batches == 1 ? "" : "es").c_str());
+  text += formatted("start-up   waited %s\n", duration_text(report.startup_seconds).c_str());
+  if (report.steps == 0) return text;
+  text += formatted(
+      "steady     waited %s, consumed %s, in %s\n", duration_text(report.wait_seconds).c_str(),
+      duration_text(report.consumer_seconds).c_str(), counted(report.steps, "step").c_str());
+  const StepSeconds& step = report.step_seconds;
+  return text + formatted("a step     median %s, p90 %s, p99 %s, max %s\n",
+                          duration_text(step.median).c_str(), duration_text(step.p90).c_str(),
+                          duration_text(step.p99).c_str(), duration_text(step.max).c_str());
+}
+
+inline std::string describe_stages(const StageSeconds& seconds, double samples) {
+  const auto each = [&](double total) { return duration_text(total / samples); };
+  return "source " + each(seconds.source) + ", decode " + each(seconds.decode) + ", resize " +
+         each(seconds.resize) + (seconds.lambda > 0 ? ", own steps " + each(seconds.lambda) : "") +
+         ", collate " + each(seconds.collate);
+}
+
+inline std::string describe_worker(std::size_t number, const WorkerReport& worker) {
+  std::string text =
+      formatted("worker %-3zu %s, busy %s", number, counted(worker.samples, "sample").c_str(),
+                duration_text(worker.busy_seconds).c_str());
+  if (worker.cpu_share >= 0) text += formatted(", CPU share %.0f%%", 100 * worker.cpu_share);
+  if (!worker.used_cpus.empty()) text += ", ran on " + format_cpu_list(worker.used_cpus);
+  if (!worker.allowed_cpus.empty()) text += ", may use " + format_cpu_list(worker.allowed_cpus);
+  if (worker.node >= 0) text += formatted(" (node %d)", worker.node);
+  return text + "\n";
+}
+
+}  // namespace detail
+
+LANEFEED_INLINE std::string to_string(const Report& report) {
+  std::string text = detail::describe_consumer(report);
+  const double loaded = std::max(static_cast<double>(report.samples_loaded), 1.0);
+  text += "a sample   " + detail::describe_stages(report.stage_seconds, loaded) + "\n";
+  for (const SlowSample& sample : report.slowest) {
+    text += detail::formatted(
+        "slow       %-8s %s (source %s)\n", detail::duration_text(sample.seconds.total()).c_str(),
+        sample.name.c_str(), detail::duration_text(sample.seconds.source).c_str());
+  }
+  for (std::size_t i = 0; i < report.workers.size(); ++i) {
+    text += detail::describe_worker(i, report.workers[i]);
+  }
+  for (const BadSample& sample : report.bad_samples) {
+    text += "bad        " + sample.name + ": " + sample.cause + "\n";
+  }
+  for (const std::string& warning : report.warnings) text += "warning    " + warning + "\n";
+  return text + report.verdict + "\n";
+}
+
+LANEFEED_END_NAMESPACE
