@@ -1,0 +1,231 @@
+#include "flags.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <limits>
+#include <string_view>
+
+#include "lanefeed/host/detail/text.hpp"
+
+namespace load {
+namespace {
+
+namespace lf = lanefeed;
+
+// A flag's argument, which converts itself or says what it should have been.
+struct Value {
+  std::string flag;
+  std::string text;
+  std::string_view choices;
+
+  [[noreturn]] void refuse(const std::string& wanted) const {
+    throw UsageError(flag + " takes " + wanted + ", not \"" + text + "\"");
+  }
+
+  template <class T>
+  void whole(T& out, int least = 0) const {
+    const char* const end = text.data() + text.size();
+    const auto result = std::from_chars(text.data(), end, out);
+    if (result.ec != std::errc() || result.ptr != end || out < static_cast<T>(least)) {
+      refuse("a whole number from " + std::to_string(least) + " to " +
+             std::to_string(std::numeric_limits<T>::max()));
+    }
+  }
+
+  double real() const {
+    char* end = nullptr;
+    const double number = std::strtod(text.c_str(), &end);
+    if (*end != '\0' || !std::isfinite(number) || number < 0) refuse("a number that is 0 or more");
+    return number;
+  }
+
+  // The choices stand in the order of the enumerators.
+  template <class Enum>
+  void choose(Enum& out, int first = 0) const {
+    const auto names = lf::detail::fields_of(choices, '|');
+    const auto name = std::find(names.begin(), names.end(), text);
+    if (name == names.end()) refuse(std::string(choices));
+    out = static_cast<Enum>(first + (name - names.begin()));
+  }
+};
+
+// With no name, it is a heading.
+struct Flag {
+  std::string_view name;
+  std::string_view value;
+  std::string_view help;
+  void (*apply)(Flags&, const Value&);
+};
+
+using F = Flags&;
+using V = const Value&;
+
+// clang-format off
+const Flag all_flags[] = {
+  {"", "", "Batches", nullptr},
+  {"--recipe", "train|eval", "train (the default): shuffled, RandomResizedCrop(224) and flip;\n"
+                             "eval: in order, Resize(256) and CenterCrop(224)",
+   [](F f, V v) { v.choose(f.recipe); }},
+  {"--dtype", "u8|f32|f16|bf16", "u8 by default; floats are normalized as for ImageNet",
+   [](F f, V v) { v.choose(f.loader.dtype); }},
+  {"--layout", "nchw|nhwc", "nchw by default", [](F f, V v) { v.choose(f.loader.layout); }},
+  {"--batch-size", "N", "64 by default", [](F f, V v) { v.whole(f.loader.batch_size, 1); }},
+  {"--drop-last", "", "leave out a short last batch", [](F f, V) { f.loader.drop_last = true; }},
+  {"--epochs", "N", "1 by default", [](F f, V v) { v.whole(f.epochs, 1); }},
+  {"--seed", "N", "of the shuffle and the crops; 0 by default",
+   [](F f, V v) { v.whole(f.loader.seed); }},
+  {"--pillow", "12|13", "whose bytes to give; 13 by default",
+   [](F f, V v) { v.choose(f.pipeline.pillow, 12); }},
+  {"--rank", "N", "load this rank's shard", [](F f, V v) { v.whole(f.loader.rank); }},
+  {"--world-size", "N", "of this many", [](F f, V v) { v.whole(f.loader.world_size, 1); }},
+  {"--sharding", "pad|drop|exact", "when samples do not divide among ranks; pad by default",
+   [](F f, V v) { v.choose(f.loader.sharding); }},
+
+  {"", "", "Data", nullptr},
+  {"--root", "DIR", "where a list's relative paths start", [](F f, V v) { f.catalog.root = v.text; }},
+  {"--classes-from", "DATA", "label the classes as that data set does",
+   [](F f, V v) { f.classes_from = v.text; }},
+  {"--gray", "", "decode to one channel", [](F f, V) { f.pipeline.decode.color = lf::Color::gray; }},
+  {"--exif", "", "turn images upright by their EXIF tag",
+   [](F f, V) { f.pipeline.decode.exif_orientation = true; }},
+  {"--accept-truncated", "", "decode what there is of a file that is cut short",
+   [](F f, V) { f.pipeline.decode.accept_truncated = true; }},
+  {"--scaled-jpeg", "", "decode large JPEGs at a smaller size: faster, but not exact",
+   [](F f, V) { f.pipeline.decode.scaled_jpeg = true; }},
+  {"--max-pixels", "N", "refuse larger images",
+   [](F f, V v) { v.whole(f.pipeline.decode.limits.max_pixels, 1); }},
+  {"--max-file-bytes", "N", "refuse larger files",
+   [](F f, V v) { v.whole(f.pipeline.decode.limits.max_file_bytes, 1); }},
+  {"--max-scans", "N", "refuse progressive JPEGs with more scans",
+   [](F f, V v) { v.whole(f.pipeline.decode.limits.max_scans, 1); }},
+  {"--on-error", "fail|skip", "stop at a bad sample (the default), or load another in its place",
+   [](F f, V v) { v.choose(f.loader.on_error); }},
+  {"--max-bad-share", "X", "give up skipping past this share, and 10 samples; 0.01 by default",
+   [](F f, V v) { f.loader.max_bad_share = v.real(); }},
+  {"--timeout", "SECONDS", "for one sample, or 0 for none; 120 by default",
+   [](F f, V v) { f.loader.timeout_seconds = v.real(); }},
+
+  {"", "", "Workers", nullptr},
+  {"--threads", "N", "by default, as many as the CPUs and the quota can run",
+   [](F f, V v) { v.whole(f.loader.threads); }},
+  {"--prefetch", "N", "batches loaded ahead; by default 2, or more for small batches",
+   [](F f, V v) { v.whole(f.loader.prefetch); }},
+  {"--pinning", "node|core|off", "node by default",
+   [](F f, V v) { v.choose(f.loader.placement.pinning); }},
+  {"--cpus", "LIST|all", "such as 0-15,32; by default those that this program was given",
+   [](F f, V v) { f.loader.placement.cpus = v.text; }},
+  {"--node", "N", "keep to one NUMA node",
+   [](F f, V v) { v.whole(f.loader.placement.node.emplace()); }},
+  {"--local-rank", "N", "take this rank's part of the host's CPUs",
+   [](F f, V v) { v.whole(f.loader.placement.local_rank); }},
+  {"--local-world-size", "N", "of this many; by default both come from the launcher",
+   [](F f, V v) { v.whole(f.loader.placement.local_world_size, 1); }},
+
+  {"", "", "Measuring", nullptr},
+  {"--step-ms", "MS", "sleep this long with each batch, as a model would",
+   [](F f, V v) { if ((f.step_ms = v.real()) > 1e9) v.refuse("at most 1e9"); }},
+  {"--synthetic", "", "hand out one ready batch at every step",
+   [](F f, V) { f.loader.synthetic = true; }},
+
+  {"", "", "Output", nullptr},
+  {"--json", "", "print one JSON object", [](F f, V) { f.json = true; }},
+  {"--save", "FILE.npy", "the last epoch's images, as delivered (bf16 as uint16 bits)",
+   [](F f, V v) { f.save = v.text; }},
+  {"--preview", "FILE", "a contact sheet of the first batch: .png or .jpg",
+   [](F f, V v) { f.preview = v.text; }},
+
+  {"", "", "Instead of loading", nullptr},
+  {"--check", "", "decode all of DATA, list the bad files, and sum up formats and sizes",
+   [](F f, V) { f.mode = Mode::check; }},
+  {"--doctor", "", "show the host, the instruction set, the placement and any warnings",
+   [](F f, V) { f.mode = Mode::doctor; }},
+  {"--host-root", "DIR", "with --doctor: read a copy of some host's /sys and /proc from DIR",
+   [](F f, V v) { f.host_root = v.text; }},
+  {"--version", "", "show the version", [](F f, V) { f.mode = Mode::version; }},
+  {"--help", "", "show this", [](F f, V) { f.mode = Mode::help; }},
+};
+// clang-format on
+
+const Flag& find_flag(const std::string& name) {
+  for (const Flag& flag : all_flags) {
+    if (flag.name == (name == "-h" ? "--help" : name)) return flag;
+  }
+  throw UsageError("there is no flag " + name);
+}
+
+void check_combination(const Flags& flags) {
+  if (flags.mode == Mode::check && flags.data.empty()) throw UsageError("--check needs DATA");
+  if (flags.mode != Mode::doctor && !flags.host_root.empty()) {
+    throw UsageError("--host-root needs --doctor");
+  }
+  if (flags.mode != Mode::load && !(flags.save.empty() && flags.preview.empty())) {
+    throw UsageError("--save and --preview need a run that loads batches");
+  }
+}
+
+}  // namespace
+
+Flags parse_flags(const std::vector<std::string>& arguments) {
+  Flags flags;
+  flags.loader.batch_size = 64;
+  bool only_data = false;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& argument = arguments[i];
+    if (only_data || argument.size() < 2 || argument[0] != '-') {
+      flags.data.push_back(argument);
+      continue;
+    }
+    if (argument == "--") {
+      only_data = true;
+      continue;
+    }
+    const std::size_t equals = argument.find('=');
+    Value value{argument.substr(0, equals), {}, {}};
+    const Flag& flag = find_flag(value.flag);
+    value.choices = flag.value;
+    if (equals != std::string::npos) {
+      if (flag.value.empty()) throw UsageError(value.flag + " takes no value");
+      value.text = argument.substr(equals + 1);
+    } else if (!flag.value.empty() && i + 1 < arguments.size() &&
+               arguments[i + 1].compare(0, 2, "--") != 0) {
+      value.text = arguments[++i];
+    }
+    if (!flag.value.empty() && value.text.empty()) {
+      throw UsageError(value.flag + " needs a value: " + std::string(flag.value));
+    }
+    flag.apply(flags, value);
+    if (flags.mode == Mode::help) return flags;
+  }
+  check_combination(flags);
+  flags.loader.shuffle = flags.recipe == Recipe::train;
+  return flags;
+}
+
+std::string help_text() {
+  std::string text =
+      "Usage: lanefeed-load [DATA] [FLAGS]\n\n"
+      "Loads DATA into training batches, and reports the rate and what limits it. DATA is a "
+      "folder\n"
+      "of images, a list file or tar shards. Without it, a small synthetic set is loaded.\n";
+  constexpr std::size_t column = 29;
+  for (const Flag& flag : all_flags) {
+    if (flag.name.empty()) {
+      text += "\n" + std::string(flag.help) + "\n";
+      continue;
+    }
+    std::string lead = "  " + std::string(flag.name) + " " + std::string(flag.value);
+    for (const std::string_view line : lf::detail::fields_of(flag.help, '\n')) {
+      lead.resize(column, ' ');
+      text += lead + std::string(line) + "\n";
+      lead.clear();
+    }
+  }
+  return text +
+         "\nLANEFEED_ISA forces an instruction set. The exit status is 1 after an error, and 2 for "
+         "a\n"
+         "wrong command line.\n";
+}
+
+}  // namespace load
