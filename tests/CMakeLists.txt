@@ -22,3 +22,11 @@ foreach(folder IN ITEMS core simd host kernels codec data pipeline loader)
     endif()
   endif()
 endforeach()
+
+# For torchvision/run.sh.
+add_executable(torchvision_driver EXCLUDE_FROM_ALL torchvision/driver.cpp)
+target_include_directories(torchvision_driver PRIVATE .)
+target_link_libraries(torchvision_driver PRIVATE lanefeed_compiled)
+
+add_test(NAME layering COMMAND "${CMAKE_COMMAND}" "-DHEADERS=${PROJECT_SOURCE_DIR}/include/lanefeed"
+  -P "${CMAKE_CURRENT_SOURCE_DIR}/headers/layering.cmake")

@@ -25,7 +25,7 @@ struct Shortcut {
            (region.width / divisor < output.width || region.height / divisor < output.height)) {
       divisor /= 2;
     }
-    return {(source.width + divisor - 1) / divisor, (source.height + divisor - 1) / divisor};
+    return {source.width / divisor, source.height / divisor};
   }
 
   // The reduced pixels that the region touches.

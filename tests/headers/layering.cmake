@@ -1,0 +1,45 @@
+# cmake -DHEADERS=include/lanefeed -P layering.cmake
+#
+# Each folder includes only from itself and from the layers below it. Other projects' headers stay
+# out of the public ones, and the codecs' out of everything but codec/.
+cmake_minimum_required(VERSION 3.18)
+
+set(layer_core 1)
+set(layer_simd 2)
+set(layer_host 2)
+set(layer_kernels 3)
+set(layer_codec 4)
+set(layer_data 4)
+set(layer_pipeline 5)
+set(layer_loader 6)
+set(layer_lanefeed 7)
+
+get_filename_component(HEADERS "${HEADERS}" ABSOLUTE)
+file(GLOB_RECURSE headers RELATIVE "${HEADERS}" "${HEADERS}/*.hpp")
+if(NOT headers)
+  message(FATAL_ERROR "there are no headers in ${HEADERS}")
+endif()
+
+foreach(header IN LISTS headers)
+  # kernels.hpp counts as part of kernels/.
+  string(REGEX MATCH "^[^/.]+" folder "${header}")
+  if(NOT layer_${folder})
+    message(SEND_ERROR "${header} is in no layer")
+    continue()
+  endif()
+  file(STRINGS "${HEADERS}/${header}" lines REGEX "^ *# *(include|define .*\"lanefeed/)")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "[\"<]lanefeed/([^/.]+)")
+      set(used "${CMAKE_MATCH_1}")
+      if(NOT used STREQUAL folder AND NOT layer_${used} LESS layer_${folder})
+        message(SEND_ERROR "${header} may not include from ${used}/")
+      endif()
+    elseif(line MATCHES "\\.hpp\"")
+      message(SEND_ERROR "${header} must name its includes from lanefeed/: ${line}")
+    elseif(line MATCHES "[\"<](jpeglib|jerror|jconfig|png|zlib|webp/)" AND NOT folder STREQUAL codec)
+      message(SEND_ERROR "${header} may not include a codec: ${line}")
+    elseif(line MATCHES "\\.h[\">]" AND header MATCHES "^([^/]+/)?[^/]+$")
+      message(SEND_ERROR "${header} is public, so it may not have ${line}")
+    endif()
+  endforeach()
+endforeach()

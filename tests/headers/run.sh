@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Compiles each header as a file's only include. All must work in declarations-only mode, and the
+# public ones with their definitions too. A NAME_inl.hpp is a fragment of another header.
+set -euo pipefail
+source "$(dirname "$0")/../../scripts/common.sh"
+need_libraries
+cd "$root/include"
+
+# compile FLAG, for each header on standard input.
+compile() {
+  # shellcheck disable=SC2016  # the inner shell expands these
+  xargs -n 1 -P "$cpus" bash -c '"${CXX:-c++}" -std=c++17 -fsyntax-only -Wall -Wextra -Werror -I. \
+    -DLANEFEED_WITH_PNG -DLANEFEED_WITH_WEBP "$0" -xc++ - <<<"#include <$1>"' "$1"
+}
+
+all=$(find lanefeed -name '*.hpp' ! -name '*_inl.hpp')
+public=$(find lanefeed -maxdepth 2 -name '*.hpp')
+compile -DLANEFEED_DECLARATIONS_ONLY <<<"$all"
+compile -ULANEFEED_DECLARATIONS_ONLY <<<"$public"
+echo "headers: $(wc -l <<<"$all"$'\n'"$public") passed, 0 failed"
