@@ -6,7 +6,7 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" lanefeed_top_
 include(CMakeDependentOption)
 option(LANEFEED_KERNELS_ONLY "Define only lanefeed::kernels, which needs no codec" OFF)
 option(LANEFEED_INSTALL "Install the headers and the package files" ${lanefeed_top_level})
-cmake_dependent_option(LANEFEED_BUILD_TESTS "Build the tests and the examples"
+cmake_dependent_option(LANEFEED_BUILD_TESTS "Build the tests"
   ${lanefeed_top_level} "NOT LANEFEED_KERNELS_ONLY" OFF)
 cmake_dependent_option(LANEFEED_BUILD_BENCH "Build lanefeed-load and the benchmarks"
   ${lanefeed_top_level} "NOT LANEFEED_KERNELS_ONLY" OFF)

@@ -10,7 +10,9 @@ test_preset() {
 }
 
 suites=("${@:-native}")
-if [[ ${suites[*]} == all ]]; then suites=(native package arm numa asan tsan); fi
+if [[ ${suites[*]} == all ]]; then
+  suites=(native arm numa asan tsan fuzz dispatch headers package)
+fi
 for suite in "${suites[@]}"; do
   [[ $suite =~ ^(native|arm|asan|tsan)$ || -f $root/tests/$suite/run.sh ]] ||
     die "there is no test suite '$suite': see ./dev --help"
