@@ -30,3 +30,6 @@ target_link_libraries(torchvision_driver PRIVATE lanefeed_compiled)
 
 add_test(NAME layering COMMAND "${CMAKE_COMMAND}" "-DHEADERS=${PROJECT_SOURCE_DIR}/include/lanefeed"
   -P "${CMAKE_CURRENT_SOURCE_DIR}/headers/layering.cmake")
+
+add_subdirectory(numa)
+add_subdirectory(portable_host)
