@@ -121,8 +121,7 @@ TEST_CASE("the scaled decode stays close and in place, and is used only where no
   for (const char* steps :
        {"resize,201,150,2", "resize,50,37,4", "fit,60,0,2 center,40,40 vflip,1",
         "zoom,30,30,2,0.3,1,0.75,1.33 hflip,0.5", "zoom,30,30,2,0.3,1,0.75,1.33",
-        "hflip,1 crop,250,200,0,0,0,0,0,0,0,0,0,0 vflip,1 fit,50,0,2 "
-        "crop,20,20,0,0,0,0,0,0,0,0,0,0"}) {
+        "hflip,1 center,250,200 vflip,1 fit,50,0,2 crop,20,20,0,0,0,0,0,0,0,0,0,0"}) {
     INFO(std::string(steps));
     const double error = mean_error(steps, ++position);
     CHECK(error > 0);
