@@ -7,9 +7,11 @@
 #include <memory>
 #include <string>
 
+#include "check.hpp"
 #include "flags.hpp"
 #include "json.hpp"
 #include "lanefeed/data/open_catalog.hpp"
+#include "lanefeed/data/tar_shards.hpp"
 #include "lanefeed/host/placement.hpp"
 #include "lanefeed/simd/isa.hpp"
 #include "run.hpp"
@@ -33,10 +35,8 @@ lf::Catalog open_catalog(const Flags& flags) {
       throw std::runtime_error(flags.classes_from + " has no class names to take");
     }
   }
-  if (flags.data.size() > 1) {
-    throw UsageError("give one DATA, and put a pattern in quotes; \"" + flags.data[1] +
-                     "\" is a second");
-  }
+  // A shell has expanded a pattern of shards.
+  if (flags.data.size() > 1) return lf::TarShards::from_paths(flags.data, options);
   return lf::open_catalog(flags.data.front(), options);
 }
 
@@ -86,7 +86,7 @@ int dispatch(const Flags& flags) {
       doctor(flags);
       break;
     case Mode::check:
-      throw UsageError("--check is not built in");
+      return check(open_catalog(flags), flags);
     case Mode::load:
       run(open_data(flags), flags);
       break;

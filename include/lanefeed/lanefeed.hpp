@@ -3,7 +3,9 @@
 
 #include "lanefeed/codec/decoder.hpp"
 #include "lanefeed/data/image_folder.hpp"
+#include "lanefeed/data/image_list.hpp"
 #include "lanefeed/data/open_catalog.hpp"
+#include "lanefeed/data/tar_shards.hpp"
 #include "lanefeed/host/placement.hpp"
 #include "lanefeed/kernels.hpp"
 #include "lanefeed/loader/loader.hpp"

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "lanefeed/data/catalog_options.hpp"
 #include "lanefeed/data/source.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -14,19 +15,6 @@ LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 class Listing;
 }
-
-struct CatalogOptions {
-  /// Class names in the order of their labels. Give a validation set the training set's
-  /// `classes()`, so that a class that it lacks shifts no label. A class that is not among them
-  /// is an error. By default they are the names found, sorted.
-  std::vector<std::string> classes;
-  /// More file extensions that mean an image, such as ".jxr", for a custom decoder.
-  std::vector<std::string> extensions;
-  /// The folder that a list's relative paths start from. By default, the list file's own.
-  std::string root;
-  /// How many tar shards stay open between reads.
-  int max_open_files = 64;
-};
 
 /// A list of stored samples, made once and never changed: an ImageFolder, an ImageList or
 /// TarShards. Copies share the list. A file that is gone or has shrunk when it is read is a

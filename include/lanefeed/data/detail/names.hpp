@@ -74,6 +74,7 @@ inline std::string absolute_path(const std::string& path) {
   return with_slash(current) + path;
 }
 
+// After `missing`, errno has the cause.
 enum class PathKind { missing, folder, file };
 
 inline PathKind path_kind(const std::string& path) {

@@ -1,0 +1,33 @@
+// A data set given as paths and labels.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "lanefeed/data/catalog.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+
+class ImageList final : public Catalog {
+ public:
+  struct Entry {
+    std::string path;
+    std::int64_t label = no_label;
+  };
+
+  /// Reads a text or CSV file with a path on each line and, optionally, a number or a class name.
+  /// Throws DataError, with the line and the cause, if it is unreadable, ambiguous or empty, or
+  /// if none of its first 100 files exists.
+  explicit ImageList(const std::string& list_file, const CatalogOptions& options = {});
+
+  /// Takes the entries as they are, and touches no file. Relative paths start from
+  /// `options.root`, or else the current folder. Throws ArgumentError if there are none.
+  explicit ImageList(const std::vector<Entry>& entries, const CatalogOptions& options = {});
+};
+
+LANEFEED_END_NAMESPACE
+
+#if LANEFEED_WITH_DEFINITIONS
+#include "lanefeed/data/impl/image_list.hpp"
+#endif

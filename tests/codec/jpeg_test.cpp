@@ -1,0 +1,298 @@
+// JPEG, against a plain decode of the whole image by the linked libjpeg-turbo.
+#include "support/jpeg.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <vector>
+
+#include "codec/decoding.hpp"
+#include "support/exif.hpp"
+
+namespace lf = lanefeed;
+using namespace support;
+
+namespace {
+
+const lf::Size samplings[] = {{1, 1}, {2, 1}, {2, 2}, {1, 2}, {4, 1}, {4, 2}, {3, 1}, {1, 4}};
+
+JpegOptions with_scans(JpegScans scans, lf::Size sampling = {2, 2}) {
+  JpegOptions options;
+  options.scans = scans;
+  options.sampling = sampling;
+  return options;
+}
+
+// Where each marker of this kind starts.
+std::vector<std::size_t> find_markers(const ByteVector& jpeg, std::uint8_t marker) {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i + 1 < jpeg.size(); ++i) {
+    if (jpeg[i] == 0xFF && jpeg[i + 1] == marker) places.push_back(i);
+  }
+  return places;
+}
+
+ByteVector front_of(ByteVector bytes, std::size_t count) {
+  bytes.resize(count);
+  return bytes;
+}
+
+ByteVector with_inserted(const ByteVector& bytes, std::size_t at, const ByteVector& more) {
+  ByteVector result = front_of(bytes, at);
+  append(result, more);
+  append(result, ByteVector(bytes.begin() + static_cast<std::ptrdiff_t>(at), bytes.end()));
+  return result;
+}
+
+// Sets bytes of the frame header, counted from its marker.
+ByteVector with_frame_bytes(std::size_t at, const ByteVector& values) {
+  ByteVector jpeg = make_jpeg({16, 16});
+  std::copy(values.begin(), values.end(), &jpeg[find_markers(jpeg, 0xC0)[0] + at]);
+  return jpeg;
+}
+
+template <class Call>
+off_t bytes_printed_by(const Call& call) {
+  std::FILE* capture = std::tmpfile();
+  REQUIRE(capture != nullptr);
+  const int original = dup(STDERR_FILENO);
+  dup2(fileno(capture), STDERR_FILENO);
+  call();
+  dup2(original, STDERR_FILENO);
+  close(original);
+  const off_t bytes = lseek(fileno(capture), 0, SEEK_END);
+  std::fclose(capture);
+  return bytes;
+}
+
+}  // namespace
+
+TEST_CASE("any window of any kind of JPEG has the bytes of a whole decode") {
+  for (const lf::Size sampling : samplings) {
+    for (int kind = 0; kind < 7; ++kind) {
+      for (const lf::Size size : {lf::Size{83, 70}, {17, 33}, {3, 2}}) {
+        INFO("sampling ", sampling.width, "x", sampling.height, ", kind ", kind, ", ", size.width);
+        JpegOptions options = with_scans(static_cast<JpegScans>(kind % 3), sampling);
+        options.arithmetic = kind == 3 || kind == 4;
+        options.restart_interval = kind >= 5 ? 3 : 0;
+        const ByteVector jpeg = make_jpeg(size, kind, options);
+        check_decodes_to(jpeg, decode_with_libjpeg(jpeg), {}, size.width / 6 + 2);
+      }
+    }
+  }
+}
+
+TEST_CASE("a subsampled JPEG is exact from every first and last column, and every first row") {
+  for (const lf::Size sampling : {lf::Size{2, 2}, {2, 1}, {1, 2}}) {
+    const ByteVector jpeg = make_jpeg({67, 51}, 1, with_scans(JpegScans::single, sampling));
+    const lf::Image whole = decode_with_libjpeg(jpeg);
+    lf::Decoder decoder;
+    decoder.open(jpeg);
+    lf::Rng rng(1);
+    for (int x = 0; x < 67; ++x) {
+      CAPTURE(x);
+      CHECK(streams_as(decoder, {x, 0, 67 - x, 3}, whole, rng));
+      CHECK(streams_as(decoder, {0, 0, x + 1, 3}, whole, rng));
+      CHECK(streams_as(decoder, {x, x % 51, 1, 51 - x % 51}, whole, rng));
+    }
+  }
+}
+
+TEST_CASE("grey and RGB-coded JPEGs decode to RGB") {
+  JpegOptions options;
+  options.stored_as = JCS_RGB;
+  for (const ByteVector& jpeg :
+       {make_jpeg({40, 30}, 0, options), encode_jpeg(make_picture({40, 30}, 1)),
+        encode_jpeg(make_picture({40, 30}, 1), with_scans(JpegScans::single))}) {
+    check_decodes_to(jpeg, decode_with_libjpeg(jpeg));
+  }
+}
+
+TEST_CASE("CMYK and YCCK are taken as inverted, and converted without a profile") {
+  for (const J_COLOR_SPACE space : {JCS_CMYK, JCS_YCCK}) {
+    JpegOptions options;
+    options.stored_as = space;
+    const ByteVector jpeg = encode_jpeg(make_picture({70, 40}, 4), options);
+    const lf::Image stored = decode_with_libjpeg(jpeg);
+    const lf::Image expected = draw(stored.size(), 3, [&](int x, int y, int c) {
+      const double ink = 255 - sample_at(stored, x, y, c);
+      const double paper = sample_at(stored, x, y, 3);
+      return paper - static_cast<int>(ink * paper / 255 + 0.5);
+    });
+    check_decodes_to(jpeg, expected);
+  }
+}
+
+TEST_CASE("grey output is made from the RGB pixels, not taken from the luma channel") {
+  const ByteVector jpeg = make_jpeg({70, 40}, 0, with_scans(JpegScans::single));
+  const lf::Image rgb = decode_with_libjpeg(jpeg);
+  const lf::Image expected = draw(rgb.size(), 1, [&](int x, int y, int /*c*/) {
+    return (sample_at(rgb, x, y, 0) * 19595 + sample_at(rgb, x, y, 1) * 38470 +
+            sample_at(rgb, x, y, 2) * 7471 + 32768) /
+           65536;
+  });
+  lf::DecodeOptions options;
+  options.color = lf::Color::gray;
+  check_decodes_to(jpeg, expected, options);
+}
+
+TEST_CASE("a progressive JPEG whose scans are incomplete decodes as libjpeg's whole image") {
+  const ByteVector full = make_jpeg({100, 60}, 0, with_scans(JpegScans::progressive));
+  const std::vector<std::size_t> scans = find_markers(full, 0xDA);
+  for (std::size_t kept = 1; kept < scans.size(); ++kept) {
+    CAPTURE(kept);
+    ByteVector jpeg = front_of(full, scans[kept]);
+    append(jpeg, {0xFF, 0xD9});
+    check_decodes_to(jpeg, decode_with_libjpeg(jpeg));
+  }
+}
+
+TEST_CASE(
+    "stray bytes, no JFIF segment and bytes after the end change nothing, and print nothing") {
+  const ByteVector clean = make_jpeg({40, 30});
+  const lf::Image expected = decode_with_libjpeg(clean);
+  JpegOptions bare;
+  bare.jfif = false;
+  const std::size_t tables = find_markers(clean, 0xDB)[0];
+  for (const ByteVector& jpeg :
+       {make_jpeg({40, 30}, 0, bare), with_inserted(clean, tables, {1, 2, 0xFF, 0, 3}),
+        with_inserted(clean, tables, {0xFF, 0xFF, 0xFF}),
+        with_inserted(clean, clean.size() - 2, ByteVector(20, 7)),
+        with_inserted(clean, clean.size(), ByteVector(999, 0)),
+        with_inserted(clean, clean.size(), front_of(clean, 700)),
+        with_inserted(clean, 0, {0xFF, 0xD8, 0xFF, 0xD9})}) {
+    CHECK(bytes_printed_by([&] { decode_error(jpeg); }) == 0);
+    check_decodes_to(jpeg, expected);
+  }
+}
+
+TEST_CASE("a JPEG cut anywhere is refused when it is opened, whatever the crop") {
+  for (const JpegScans scans : {JpegScans::single, JpegScans::progressive}) {
+    // The thumbnail's own end marker must not pass for the image's.
+    const ByteVector jpeg = with_exif(make_jpeg({16, 16}, 0, with_scans(scans)), make_jpeg({1, 1}));
+    lf::Decoder decoder;
+    for (std::size_t size = 1; size < jpeg.size(); ++size) {
+      check_has(error_of([&] { decoder.open(front_of(jpeg, size)); }), "cut short");
+    }
+    CHECK(decoder.open(jpeg).size == lf::Size{16, 16});
+  }
+}
+
+TEST_CASE("with the option, a cut-short JPEG decodes as far as it goes") {
+  for (const JpegScans scans :
+       {JpegScans::single, JpegScans::progressive, JpegScans::one_per_component}) {
+    const ByteVector full = make_jpeg({90, 90}, 0, with_scans(scans));
+    for (const std::size_t size : {full.size() / 3, full.size() / 2, full.size() - 1}) {
+      const ByteVector jpeg = front_of(full, size);
+      check_decodes_to(jpeg, decode_with_libjpeg(jpeg), accepting_truncated());
+    }
+    check_has(decode_error(front_of(full, 100), accepting_truncated()), "inside its header");
+  }
+}
+
+TEST_CASE("damage below the crop is refused if it leaves a bad marker, and else worked around") {
+  const ByteVector clean = make_jpeg({64, 64});
+  lf::Decoder decoder;
+  check_has(error_of([&] {
+              decoder.open(with_inserted(clean, clean.size() - 50, {0, 0xFF, 0x23}));
+            }),
+            "bad marker (FF 23)");
+
+  ByteVector holed = front_of(clean, clean.size() / 2);
+  append(holed, {0xFF, 0xD9});
+  lf::Image image(decoder.open(holed).size, 3);
+  decoder.decode(image);
+  CHECK(same_pixels(image, decode_with_libjpeg(holed)));
+  check_has(lf::detail::damage(decoder), "premature end");
+
+  decoder.open(clean);
+  decoder.decode(image);
+  CHECK(std::string(lf::detail::damage(decoder)).empty());
+}
+
+TEST_CASE("an unsupported feature is named") {
+  check_has(decode_error(with_frame_bytes(4, {12})), "12-bit JPEG");
+  check_has(decode_error(with_frame_bytes(5, {0, 0})), "height is given after its scan");
+  check_has(decode_error(with_frame_bytes(1, {0xC5})), "hierarchical");
+  check_has(decode_error(with_frame_bytes(1, {0xCB})), "lossless");
+  check_has(decode_error(with_frame_bytes(1, {0xF7})), "JPEG-LS");
+  check_has(decode_error(with_frame_bytes(9, {2})), "2 components");
+  check_has(decode_error(with_frame_bytes(7, {0, 0})), "0x16 pixels");
+}
+
+TEST_CASE("a JPEG past a limit is refused when it is opened") {
+  lf::Decoder decoder;
+  check_has(error_of([&] {
+              decoder.open(with_frame_bytes(5, {0xEA, 0x60, 0xEA, 0x60}));
+            }),
+            "60000x60000 pixels, over the limit of 178956970 (max_pixels)");
+
+  const ByteVector jpeg = make_jpeg({20, 10}, 0, with_scans(JpegScans::progressive));
+  const auto error_with = [&](lf::DecodeLimits limits) {
+    lf::DecodeOptions options;
+    options.limits = limits;
+    return error_of([&] { decoder.open(jpeg, options); });
+  };
+  CHECK(error_with({200, jpeg.size(), 10}) == "(no error)");
+  check_has(error_with({199, jpeg.size(), 10}), "max_pixels");
+  check_has(error_with({200, jpeg.size() - 1, 10}), "max_file_bytes");
+  check_has(error_with({200, jpeg.size(), 9}), "10 scans, over the limit of 9 (max_scans)");
+}
+
+TEST_CASE("a JPEG without its tables does not get those of the image before it") {
+  const ByteVector complete = make_jpeg({16, 16});
+  ByteVector lacking = complete;
+  for (const std::size_t at : find_markers(lacking, 0xDB)) lacking[at + 1] = 0xFE;
+  lf::Decoder decoder;
+  lf::Image image(decoder.open(complete).size, 3);
+  decoder.decode(image);
+  decoder.open(lacking);
+  check_has(error_of([&] { decoder.decode(image); }), "Quantization table");
+
+  decoder.open(complete);
+  check_windows(decoder, decode_with_libjpeg(complete), 2);
+}
+
+TEST_CASE("the scaled decode is opt-in, and never goes below the size needed") {
+  const ByteVector jpeg = make_jpeg({163, 83});
+  lf::DecodeOptions options;
+  lf::Decoder decoder;
+  const auto divisor_for = [&](lf::Bytes bytes, lf::Size least) {
+    decoder.open(bytes, options);
+    return lf::detail::scale_down(decoder, least);
+  };
+  CHECK(divisor_for(jpeg, {1, 1}) == 1);
+  options.scaled_jpeg = true;
+  CHECK(divisor_for(jpeg, {500, 500}) == 1);
+  CHECK(divisor_for(jpeg, {82, 1}) == 1);
+  CHECK(divisor_for(jpeg, {81, 41}) == 2);
+  CHECK(divisor_for(jpeg, {20, 11}) == 4);
+  CHECK(divisor_for(jpeg, {20, 10}) == 8);
+  CHECK(decoder.info().size == lf::Size{21, 11});
+  options.exif_orientation = true;
+  CHECK(divisor_for(with_exif(jpeg, make_exif(6)), {10, 20}) == 8);
+  CHECK(decoder.info().size == lf::Size{11, 21});
+
+  for (const lf::Size sampling : samplings) {
+    const ByteVector large = make_jpeg({331, 83}, 0, with_scans(JpegScans::single, sampling));
+    for (const int divisor : {2, 4, 8}) {
+      INFO("sampling ", sampling.width, "x", sampling.height, ", divisor ", divisor);
+      REQUIRE(divisor_for(large, {331 / divisor, 1}) == divisor);
+      check_windows(decoder, decode_with_libjpeg(large, divisor), 12);
+    }
+  }
+}
+
+TEST_CASE("a large JPEG streams through a little scratch, which can be given back") {
+  const ByteVector jpeg = make_jpeg({300, 1200});
+  lf::Decoder decoder;
+  decoder.open(jpeg);
+  lf::Rng rng(1);
+  CHECK(streams_as(decoder, {0, 0, 300, 1200}, decode_with_libjpeg(jpeg), rng));
+  CHECK(lf::detail::scratch_bytes(decoder) > 0);
+  CHECK(lf::detail::scratch_bytes(decoder) < 300 * 3 * 100);
+  lf::detail::release_scratch(decoder);
+  CHECK(lf::detail::scratch_bytes(decoder) == 0);
+  CHECK_THROWS_AS(decoder.info(), lf::ArgumentError);
+}
