@@ -15,6 +15,9 @@ class RowReader {
   // never reads past its last row.
   virtual ImageView<const std::uint8_t> read(int count) = 0;
 
+  // The rows still to come, if they are in memory already and so worth prefetching.
+  virtual ImageView<const std::uint8_t> unread() const { return {}; }
+
   // The most rows that a kernel asks for at once.
   static constexpr int max_strip = 64;
 
@@ -29,11 +32,18 @@ class ViewReader final : public RowReader {
 
   ImageView<const std::uint8_t> read(int count) override {
     next_ += count;
-    return {image_.row(next_ - count), Size{image_.width(), count}, image_.channels(),
-            image_.row_bytes()};
+    return rows(next_ - count, count);
+  }
+
+  ImageView<const std::uint8_t> unread() const override {
+    return next_ < image_.height() ? rows(next_, image_.height() - next_) : RowReader::unread();
   }
 
  private:
+  ImageView<const std::uint8_t> rows(int first, int count) const {
+    return {image_.row(first), Size{image_.width(), count}, image_.channels(), image_.row_bytes()};
+  }
+
   ImageView<const std::uint8_t> image_;
   int next_ = 0;
 };

@@ -25,13 +25,16 @@ class Convolution {
         source_{x.window().end - x.window().begin, y.window().end - y.window().begin},
         output_(destination.size()),
         channels_(destination.channels()),
+
+        // Tall strips share more of the work for each output, but two must fit the L2 cache.
+        strip_rows_(greater(kernels.least_strip_rows, source_.width * channels_ > 8192 ? 16 : 32)),
         horizontal_(kernels, x, scratch.horizontal, scratch.unscaled_weights),
         vertical_(kernels, y, scratch.vertical, scratch.unscaled_weights) {}
 
   void horizontal_then_vertical() {
-    start_vertical(output_.width, kernels_.strip_rows);
-    for (int y = 0; y < source_.height; y += kernels_.strip_rows) {
-      const int count = lesser(kernels_.strip_rows, source_.height - y);
+    start_vertical(output_.width, strip_rows_);
+    for (int y = 0; y < source_.height; y += strip_rows_) {
+      const int count = lesser(strip_rows_, source_.height - y);
       kernels_.lines_from_columns(
           turn_back(filter_strip(read(count), count), vertical_.append(count)));
       take_rows();
@@ -40,7 +43,7 @@ class Convolution {
 
   void vertical_then_horizontal() {
     start_vertical(source_.width, 16);
-    const int most = kernels_.strip_rows;
+    const int most = strip_rows_;
     const std::ptrdiff_t stride = round_up(source_.width * channels_, 64);
     const OutRows strip = {scratch_.vertical.results.reserve(stride * most), stride};
     int filled = 0;
@@ -56,8 +59,8 @@ class Convolution {
   }
 
   void horizontal_only() {
-    for (int y = 0; y < source_.height; y += kernels_.strip_rows) {
-      const int count = lesser(kernels_.strip_rows, source_.height - y);
+    for (int y = 0; y < source_.height; y += strip_rows_) {
+      const int count = lesser(strip_rows_, source_.height - y);
       store(filter_strip(read(count), count), y, count);
     }
   }
@@ -115,14 +118,25 @@ class Convolution {
     horizontal_.start(lanes, std::ptrdiff_t{lanes} * kernels_.depth, tile);
     const OutRows out = {scratch_.horizontal.results.reserve(padded_output_bytes() * height),
                          lanes};
+    const Prefetch next = next_strip();
     for (int x = 0; x < source_.width; x += tile) {
       const int end = lesser(x + tile, source_.width);
       const OutRows planes = {horizontal_.append(end - x).data,
                               std::ptrdiff_t{height} * kernels_.depth};
       kernels_.lines_from_columns({in, count, row_bytes, channels_, x, end, planes});
-      horizontal_.take({out[horizontal_.taken()], lanes}, output_.width);
+      horizontal_.take({out[horizontal_.taken()], lanes}, output_.width, next);
     }
     return {out.data, height};
+  }
+
+  Prefetch next_strip() const {
+    const ImageView<const std::uint8_t> unread = rows_.unread();
+    // Not for a narrow crop, most of whose bytes would be those between its rows.
+    if (unread.row_bytes() <= 0 ||
+        unread.row_bytes() > std::ptrdiff_t{2} * source_.width * channels_)
+      return {0, 0};
+    return {reinterpret_cast<std::uintptr_t>(unread.data()),
+            lesser(unread.height(), strip_rows_) * unread.row_bytes() / output_.width};
   }
 
   std::ptrdiff_t padded_output_bytes() const { return round_up(output_.width * channels_, 32); }
@@ -149,6 +163,8 @@ class Convolution {
   Size source_;
   Size output_;
   int channels_;
+
+  int strip_rows_;
   FilterPass horizontal_;
   FilterPass vertical_;
 };

@@ -24,7 +24,7 @@ class FilterPass {
         span_(round_up(axis.max_taps() + 3, 4)) {
     if (axis.is_crop) return;
     const std::ptrdiff_t padded = round_up(outputs_, weight_block);
-    Weights& weights = job_.weights;
+    Weights& weights = weights_;
     weights.block_words = std::ptrdiff_t{span_} * weight_block;
     weights.begin = scratch.weights.reserve(padded * (6 + span_));
     weights.end = weights.begin + padded;
@@ -37,47 +37,73 @@ class FilterPass {
   void start(int lanes, std::ptrdiff_t line_bytes, int batch) {
     capacity_ = (span_ + round_up(batch, 16)) / kernels_.depth + 1;
     lines_ = {scratch_.lines.reserve(capacity_ * line_bytes + line_slack), line_bytes};
-    job_.lines = {lines_.data, line_bytes};
-    job_.lanes = lanes;
-    job_.first = 0;
-    job_.first_line = 0;
-    job_.end_tap = 0;
+    lanes_ = lanes;
+    next_ = 0;
+    first_line_ = 0;
+    end_tap_ = 0;
   }
 
   // Where to write the lines of the next `taps`: a multiple of 16, except the last time. Every
   // output that is ready must have been taken.
   OutRows append(int taps) {
-    const int end_line = job_.end_tap / kernels_.depth;
-    if (end_line - job_.first_line + round_up(taps, 16) / kernels_.depth > capacity_) {
-      const int keep =
-          done() ? end_line : lesser(job_.weights.begin[job_.first] / kernels_.depth, end_line);
-      std::memmove(lines_.data, lines_[keep - job_.first_line], (end_line - keep) * lines_.stride);
-      job_.first_line = keep;
+    const int end_line = end_tap_ / kernels_.depth;
+    if (end_line - first_line_ + round_up(taps, 16) / kernels_.depth > capacity_) {
+      const int keep = done() ? end_line : lesser(weights_.begin[next_] / kernels_.depth, end_line);
+      std::memmove(lines_.data, lines_[keep - first_line_], (end_line - keep) * lines_.stride);
+      first_line_ = keep;
     }
-    job_.end_tap += taps;
-    return {lines_[end_line - job_.first_line], lines_.stride};
+    end_tap_ += taps;
+    return {lines_[end_line - first_line_], lines_.stride};
   }
 
   // Writes the outputs that are ready, but no more than `most`. Returns how many.
-  int take(OutRows out, int most) {
-    const int first = job_.first;
-    job_.last = first + lesser(most, outputs_ - first);
-    job_.out = out;
-    job_.first = kernels_.filter(job_);
-    return job_.first - first;
+  int take(OutRows out, int most, const Prefetch& prefetch = {}) {
+    const int first = next_;
+    const int last = first + lesser(most, outputs_ - first);
+    const int step = kernels_.lane_step;
+    int next = first;
+    if (lanes_ >= step) {
+      next = filter(first, last, 0, lanes_ & -step, out, prefetch);
+      // The odd lanes go in a step that overlaps the others.
+      if ((lanes_ & (step - 1)) != 0) filter(first, last, lanes_ - step, step, out);
+    } else {
+      std::uint8_t row[max_lane_step];
+      for (; next < last && filter(next, next + 1, 0, step, {row, 0}) > next; ++next) {
+        std::memcpy(out[next - first], row, lanes_);
+      }
+    }
+    next_ = next;
+    return next - first;
   }
 
-  int taken() const { return job_.first; }
-  bool done() const { return job_.first == outputs_; }
+  int taken() const { return next_; }
+  bool done() const { return next_ == outputs_; }
 
  private:
+  int filter(int first, int last, std::ptrdiff_t lane, int lanes, OutRows out,
+             const Prefetch& prefetch = {}) const {
+    return kernels_.filter({weights_,
+                            first,
+                            last,
+                            end_tap_,
+                            {lines_.data + lane * kernels_.depth, lines_.stride},
+                            first_line_,
+                            lanes,
+                            {out.data + lane, out.stride},
+                            prefetch});
+  }
+
   const Kernels& kernels_;
   PassScratch& scratch_;
   int outputs_;
   int span_;  // the most taps that an output's lines hold
   int capacity_ = 0;
   OutRows lines_ = {nullptr, 0};
-  FilterJob job_ = {};
+  Weights weights_ = {};
+  int lanes_ = 0;
+  int first_line_ = 0;
+  int end_tap_ = 0;
+  int next_ = 0;  // output
 };
 
 }  // namespace detail

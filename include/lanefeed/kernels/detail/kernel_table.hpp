@@ -42,6 +42,13 @@ struct Weights {
   std::ptrdiff_t block_words;
 };
 
+// Asks for the next strip of a large image while this one is being filtered. Otherwise memory
+// would stand idle during the arithmetic, and the arithmetic during the next transpose.
+struct Prefetch {
+  std::uintptr_t start;
+  std::ptrdiff_t bytes_per_output;
+};
+
 // Computes outputs from `first` on, and stops at `last` or at one that needs `end_tap` or more.
 struct FilterJob {
   Weights weights;
@@ -50,10 +57,12 @@ struct FilterJob {
   int end_tap;
   InRows lines;  // readable for `line_slack` bytes past the last
   int first_line;
-  int lanes;
+  int lanes;    // a multiple of `lane_step`
   OutRows out;  // a row of `lanes` bytes for each output, from `first` on
+  Prefetch prefetch;
 };
 inline constexpr int line_slack = 1024;
+inline constexpr int max_lane_step = 32;
 
 // Makes lines of the columns of `rows` rows, from pixel `begin`, a multiple of 16, to `end`.
 // Line i's lanes for channel c go to out[i * channels + c], and lines up to the next multiple of
@@ -114,8 +123,9 @@ struct ConvertJob {
 
 struct Kernels {
   Isa isa;
-  int depth;       // taps in a lane
-  int strip_rows;  // a multiple of 16
+  int depth;             // taps in a lane
+  int lane_step;         // a power of two, up to `max_lane_step`
+  int least_strip_rows;  // that fill whole vectors; a multiple of 16
   // Fills `weights`. `scratch` holds 6 doubles for each tap that a block has room for.
   void (*weigh)(const Axis& axis, int origin, const Weights& weights, double* scratch);
   int (*filter)(const FilterJob& job);  // returns the next output

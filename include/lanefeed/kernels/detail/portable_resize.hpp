@@ -37,7 +37,7 @@ inline int filter(const FilterJob& job) {
         for (int i = 0; i < chunk; ++i) sums[i] += line[i] * *weight;
       }
       std::uint8_t* out = job.out[output - job.first] + lane;
-      for (int i = 0, count = lesser(chunk, job.lanes - lane); i < count; ++i) {
+      for (int i = 0; i < chunk; ++i) {
         out[i] = static_cast<std::uint8_t>(lesser(greater(sums[i], 0) >> weight_bits, 255));
       }
     }

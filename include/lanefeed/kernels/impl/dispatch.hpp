@@ -11,8 +11,10 @@ namespace detail {
 
 inline Kernels portable_kernels() {
   using namespace portable;
-  return {Isa::portable,  1,         16,   weigh,     filter,           transpose,
-          line_from_rows, transpose, pick, rearrange, converts_exactly, convert};
+  return {Isa::portable, 1,      16,        16,
+          weigh,         filter, transpose, line_from_rows,
+          transpose,     pick,   rearrange, converts_exactly,
+          convert};
 }
 
 #if LANEFEED_BUILD_AVX2
@@ -20,7 +22,8 @@ inline Kernels avx2_kernels() {
   using namespace avx2;
   return {Isa::avx2,
           2,
-          32,
+          16,
+          16,
           weigh<PairWeights>,
           filter<PairFilter>,
           lines_from_columns<2, false>,
@@ -38,7 +41,8 @@ inline Kernels neon_kernels() {
   using namespace neon;
   return {Isa::neon,
           4,
-          32,
+          16,
+          16,
           weigh<WordFilter>,
           filter<WordFilter>,
           lines_from_columns<4, false>,
@@ -66,7 +70,8 @@ inline Kernels neon_dot_kernels() {
 inline Kernels sve_kernels() {
   Kernels kernels = neon_dot_kernels();
   kernels.isa = Isa::sve;
-  kernels.strip_rows = sve::strip_rows();
+  kernels.lane_step = 1;
+  kernels.least_strip_rows = sve::least_strip_rows();
   kernels.filter = sve::filter<sve::SveFilter>;
   kernels.rearrange = sve::rearrange;
   kernels.converts_exactly = sve::converts_exactly;

@@ -36,8 +36,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 namespace narrower = portable;
 
 #include "lanefeed/kernels/vector/convert_inl.hpp"
+#include "lanefeed/kernels/vector/each_output_inl.hpp"
 #include "lanefeed/kernels/vector/filter_neon_inl.hpp"
-#include "lanefeed/kernels/vector/filter_outputs_inl.hpp"
 #include "lanefeed/kernels/vector/lines_inl.hpp"
 #include "lanefeed/kernels/vector/rearrange_inl.hpp"
 #include "lanefeed/kernels/vector/weights_dot_inl.hpp"
@@ -55,8 +55,8 @@ HWY_PUSH_ATTRIBUTES("+dotprod")
 LANEFEED_BEGIN_NAMESPACE
 namespace detail::neon_dot {
 
+#include "lanefeed/kernels/vector/each_output_inl.hpp"
 #include "lanefeed/kernels/vector/filter_dot_inl.hpp"
-#include "lanefeed/kernels/vector/filter_outputs_inl.hpp"
 
 }  // namespace detail::neon_dot
 LANEFEED_END_NAMESPACE
@@ -77,7 +77,7 @@ namespace narrower = neon;
 
 #define LANEFEED_SVE_LEVEL 1
 #include "lanefeed/kernels/vector/convert_inl.hpp"
-#include "lanefeed/kernels/vector/filter_outputs_inl.hpp"
+#include "lanefeed/kernels/vector/each_output_inl.hpp"
 #include "lanefeed/kernels/vector/filter_sve_inl.hpp"
 #include "lanefeed/kernels/vector/rearrange_inl.hpp"
 #undef LANEFEED_SVE_LEVEL
@@ -91,7 +91,7 @@ LANEFEED_BEGIN_NAMESPACE
 namespace detail::sve2 {
 
 #define LANEFEED_SVE_LEVEL 2
-#include "lanefeed/kernels/vector/filter_outputs_inl.hpp"
+#include "lanefeed/kernels/vector/each_output_inl.hpp"
 #include "lanefeed/kernels/vector/filter_sve_inl.hpp"
 #undef LANEFEED_SVE_LEVEL
 

@@ -33,7 +33,10 @@ struct LineWeight {
 };
 
 HWY_INLINE LineWeight load_weight(const std::int32_t* weights, std::ptrdiff_t line) {
-  return {_mm256_set1_epi32(weights[line * 8]), _mm256_set1_epi32(weights[line * 8 + 4])};
+  // The float form, because GCC takes the integer one through a general register.
+  const auto* words = reinterpret_cast<const float*>(weights + line * 8);
+  return {_mm256_castps_si256(_mm256_broadcast_ss(words)),
+          _mm256_castps_si256(_mm256_broadcast_ss(words + 4))};
 }
 
 // Of 16 lanes.
@@ -43,26 +46,37 @@ struct Sums {
   __m256i high;
 };
 
+//  a0 a1 b0 b1 c0 c1 d0 d1 ...  ->  a0 . a1 . c0 . c1 . ...  and  b0 . b1 . d0 . d1 . ...
+HWY_INLINE __m256i widening(char first) {
+  const __m128i even = _mm_setr_epi8(0, -8, 1, -8, 4, -8, 5, -8, 8, -8, 9, -8, 12, -8, 13, -8);
+  return _mm256_broadcastsi128_si256(_mm_add_epi8(even, _mm_set1_epi8(first)));
+}
+
 HWY_INLINE Sums multiply(const std::uint8_t* lanes, LineWeight weight) {
-  //  a0 a1 b0 b1 c0 c1 d0 d1 ...  ->  a0 . a1 . c0 . c1 . ...  and  b0 . b1 . d0 . d1 . ...
-  constexpr long long even_low = -0x7ffa7ffb7ffe8000;  // 0, 1, 4, 5, with 0x80 between
-  constexpr long long next_two = 0x0002000200020002;
-  const __m256i even =
-      _mm256_setr_epi64x(even_low, even_low + 4 * next_two, even_low, even_low + 4 * next_two);
-  const __m256i odd = _mm256_setr_epi64x(even_low + next_two, even_low + 5 * next_two,
-                                         even_low + next_two, even_low + 5 * next_two);
-  __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(lanes));
-  return {_mm256_madd_epi16(_mm256_shuffle_epi8(bytes, even), weight.low),
-          _mm256_madd_epi16(_mm256_shuffle_epi8(bytes, odd), weight.low),
+  const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(lanes));
+  return {_mm256_madd_epi16(_mm256_shuffle_epi8(bytes, widening(0)), weight.low),
+          _mm256_madd_epi16(_mm256_shuffle_epi8(bytes, widening(2)), weight.low),
           _mm256_maddubs_epi16(bytes, weight.high)};
 }
 
+// Adds `multiply`. In assembly, since the loop needs all 16 registers, and compilers that order it
+// for themselves spill some.
 HWY_INLINE void accumulate(Sums& sums, const std::uint8_t* lanes, LineWeight weight) {
-  const Sums more = multiply(lanes, weight);
-  sums = {_mm256_add_epi32(sums.even, more.even), _mm256_add_epi32(sums.odd, more.odd),
-          _mm256_add_epi16(sums.high, more.high)};
-  // Keeps the compiler from putting off the additions, which runs it out of registers.
-  __asm__("" : "+x"(sums.even), "+x"(sums.odd), "+x"(sums.high));
+  __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(lanes));
+  __m256i wide;
+  __asm__(
+      "vpshufb %[evens], %[bytes], %[wide]\n\t"
+      "vpmaddwd %[low], %[wide], %[wide]\n\t"
+      "vpaddd %[wide], %[even], %[even]\n\t"
+      "vpshufb %[odds], %[bytes], %[wide]\n\t"
+      "vpmaddubsw %[high], %[bytes], %[bytes]\n\t"
+      "vpmaddwd %[low], %[wide], %[wide]\n\t"
+      "vpaddw %[bytes], %[top], %[top]\n\t"
+      "vpaddd %[wide], %[odd], %[odd]"
+      : [even] "+&x"(sums.even), [odd] "+&x"(sums.odd), [top] "+&x"(sums.high),
+        [bytes] "+&x"(bytes), [wide] "=&x"(wide)
+      : [evens] "x"(widening(0)), [odds] "x"(widening(2)), [low] "x"(weight.low),
+        [high] "x"(weight.high));
 }
 
 HWY_INLINE __m256i rounded(Sums sums) {
@@ -71,60 +85,80 @@ HWY_INLINE __m256i rounded(Sums sums) {
                              _mm256_set1_epi16(1 << (15 + 16 - weight_bits)));
 }
 
-// Filters 32 lanes. Up to four lines have their weights in `held`; with `Lines` 0, `count` lines
-// have theirs in memory.
-template <int Lines>
-HWY_INLINE __m256i filter_lanes(InRows lines, int count, const LineWeight* held,
-                                const std::int32_t* weights) {
-  const LineWeight first = Lines > 0 ? held[0] : load_weight(weights, 0);
-  Sums a = multiply(lines.data, first);
-  Sums b = multiply(lines.data + 32, first);
-  if constexpr (Lines > 0) {
-#pragma GCC unroll 4
-    for (int i = 1; i < Lines; ++i) accumulate(a, lines[i], held[i]);
-#pragma GCC unroll 4
-    for (int i = 1; i < Lines; ++i) accumulate(b, lines[i] + 32, held[i]);
-  } else {
-    for (std::ptrdiff_t i = 1; i < count; ++i) {
-      const LineWeight weight = load_weight(weights, i);
-      accumulate(a, lines[i], weight);
-      accumulate(b, lines[i] + 32, weight);
-    }
-  }
-  return _mm256_permute4x64_epi64(_mm256_packus_epi16(rounded(a), rounded(b)), 0xd8);
+HWY_INLINE __m256i narrowed(__m256i a, __m256i b) {
+  return _mm256_permute4x64_epi64(_mm256_packus_epi16(a, b), 0xd8);
 }
 
-template <int Lines>
-HWY_INLINE void filter_output(InRows lines, int count, const std::int32_t* weights,
-                              std::ptrdiff_t lanes, std::uint8_t* out) {
-  LineWeight held[Lines > 0 ? Lines : 1];
-#pragma GCC unroll 4
-  for (int i = 0; i < Lines; ++i) held[i] = load_weight(weights, i);
-  // The last step overlaps the one before.
-  const std::ptrdiff_t last = lanes - 32;
-  for (std::ptrdiff_t next = 0; next < lanes; next += 32) {
-    const std::ptrdiff_t x = next < last ? next : last;
-    const __m256i bytes =
-        filter_lanes<Lines>({lines.data + 2 * x, lines.stride}, count, held, weights);
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + x), bytes);
-  }
+HWY_INLINE void store(__m256i a, __m256i b, std::uint8_t* out) {
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), narrowed(a, b));
 }
 
-struct PairFilter : PairWeights {
+HWY_INLINE void store(__m256i a, std::uint8_t* out) {
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(out), _mm256_castsi256_si128(narrowed(a, a)));
+}
+
+struct PairFilter {
   static constexpr int depth = 2;
-  static constexpr int least_lanes = 32;
 
-  static HWY_INLINE void run(InRows lines, Taps taps, const std::int32_t* block, int slot,
-                             const std::int32_t* /*bias*/, std::ptrdiff_t lanes,
-                             std::uint8_t* out) {
+  template <int Lines>
+  static HWY_INLINE __m256i sum_lanes(InRows lines, const LineWeight (&held)[Lines]) {
+    Sums sums = multiply(lines.data, held[0]);
+#pragma GCC unroll 4
+    for (int i = 1; i < Lines; ++i) accumulate(sums, lines[i], held[i]);
+    return rounded(sums);
+  }
+
+  // Their weights stay in registers.
+  template <int Lines>
+  static HWY_INLINE void few_lines(InRows lines, const std::int32_t* weights, std::ptrdiff_t lanes,
+                                   std::uint8_t* out) {
+    LineWeight held[Lines];
+#pragma GCC unroll 4
+    for (int i = 0; i < Lines; ++i) held[i] = load_weight(weights, i);
+    for (const std::uint8_t* end = out + (lanes & -32); out != end; out += 32, lines.data += 64) {
+      const __m256i first = sum_lanes(lines, held);
+      store(first, sum_lanes({lines.data + 32, lines.stride}, held), out);
+    }
+    if ((lanes & 16) != 0) store(sum_lanes(lines, held), out);
+  }
+
+  // 16 * Blocks lanes, of two lines or more.
+  template <int Blocks>
+  static HWY_INLINE void many_lines(InRows lines, int count, const std::int32_t* weights,
+                                    std::uint8_t* out, std::uintptr_t& hint) {
+    const LineWeight first = load_weight(weights, 0);
+    Sums a = multiply(lines.data, first);
+    Sums b = Blocks > 1 ? multiply(lines.data + 32, first) : a;
+    Sums c = Blocks > 2 ? multiply(lines.data + 64, first) : a;
+    const std::int32_t* last = weights + std::ptrdiff_t{count - 1} * 8;
+    do {
+      const LineWeight weight = load_weight(weights += 8, 0);
+      lines.data = lines[1];
+      prefetch(hint);
+      accumulate(a, lines.data, weight);
+      if constexpr (Blocks > 1) accumulate(b, lines.data + 32, weight);
+      if constexpr (Blocks > 2) accumulate(c, lines.data + 64, weight);
+    } while (weights != last);
+    if constexpr (Blocks == 1) store(rounded(a), out);
+    if constexpr (Blocks > 1) store(rounded(a), rounded(b), out);
+    if constexpr (Blocks > 2) store(rounded(c), out + 32);
+  }
+
+  static HWY_INLINE void run(Output output, std::uintptr_t& hint) {
+    auto& [lines, taps, block, slot, bias, lanes, out] = output;
     const int count = (taps.end + 1) >> 1;
     const std::int32_t* weights = block + slot;
-    if (count <= 2) {
-      if (count == 2) return filter_output<2>(lines, count, weights, lanes, out);
-      return filter_output<1>(lines, count, weights, lanes, out);
+    if (count > 4) {
+      for (; lanes >= 48; lanes -= 48, out += 48, lines.data += 96)
+        many_lines<3>(lines, count, weights, out, hint);
+      if (lanes == 32) many_lines<2>(lines, count, weights, out, hint);
+      if (lanes == 16) many_lines<1>(lines, count, weights, out, hint);
+    } else if (count > 2) {
+      if (count == 3) return few_lines<3>(lines, weights, lanes, out);
+      few_lines<4>(lines, weights, lanes, out);
+    } else {
+      if (count == 2) return few_lines<2>(lines, weights, lanes, out);
+      few_lines<1>(lines, weights, lanes, out);
     }
-    if (count == 3) return filter_output<3>(lines, count, weights, lanes, out);
-    if (count == 4) return filter_output<4>(lines, count, weights, lanes, out);
-    filter_output<0>(lines, count, weights, lanes, out);
   }
 };

@@ -9,7 +9,9 @@
 // flags.
 template <int Digit>
 HWY_INLINE void dot(int32x4_t& sum, int8x16_t taps, int8x16_t weights) {
-  __asm__(LANEFEED_ALLOW_DOT "sdot %0.4s, %1.16b, %2.4b[%3]" : "+w"(sum) : "w"(taps), "w"(weights), "i"(Digit));
+  __asm__(LANEFEED_ALLOW_DOT "sdot %0.4s, %1.16b, %2.4b[%3]"
+          : "+w"(sum)
+          : "w"(taps), "w"(weights), "i"(Digit));
 }
 
 // A load each time, where a copy of a register would take a turn in a vector pipe.
@@ -23,7 +25,6 @@ HWY_INLINE int8x16_t load_signed(const void* from) {
 
 struct DotFilter {
   static constexpr int depth = 4;
-  static constexpr int least_lanes = 16;
 
   static HWY_INLINE void store(const int32x4_t* sums, std::uint8_t* out) {
     const int16x8_t left =
@@ -52,17 +53,16 @@ struct DotFilter {
     int8x16_t held[Lines];
 #pragma GCC unroll 4
     for (int i = 0; i < Lines; ++i) held[i] = load_signed(weights + 16 * i);
-    for (std::ptrdiff_t next = 0, last = lanes - 16; next < lanes; next += 16) {
-      const std::ptrdiff_t x = next < last ? next : last;
+    for (const std::uint8_t* end = out + lanes; out != end; out += 16, lines.data += 64) {
       int8x16_t taps[Lines][4];
 #pragma GCC unroll 16
       for (int i = 0; i < 4 * Lines; ++i)
-        taps[i >> 2][i & 3] = load_signed(lines[i >> 2] + 4 * x + 16 * (i & 3));
+        taps[i >> 2][i & 3] = load_signed(lines[i >> 2] + 16 * (i & 3));
       int32x4_t sums[4] = {fresh(bias), fresh(bias), fresh(bias), fresh(bias)};
       add_digit<0>(sums, taps, held);
       add_digit<1>(sums, taps, held);
       add_digit<2>(sums, taps, held);
-      store(sums, out + x);
+      store(sums, out);
     }
   }
 
@@ -71,8 +71,7 @@ struct DotFilter {
                                     const std::int32_t* bias, std::ptrdiff_t lanes,
                                     std::uint8_t* out) {
     alignas(16) static constexpr std::int32_t zero[4] = {};
-    for (std::ptrdiff_t next = 0, last = lanes - 16; next < lanes; next += 16) {
-      const std::ptrdiff_t x = next < last ? next : last;
+    for (const std::uint8_t* end = out + lanes; out != end; out += 16, lines.data += 64) {
       int32x4_t low[4] = {fresh(bias), fresh(bias), fresh(bias), fresh(bias)};
       int32x4_t middle[4] = {fresh(zero), fresh(zero), fresh(zero), fresh(zero)};
       int32x4_t high[4] = {fresh(zero), fresh(zero), fresh(zero), fresh(zero)};
@@ -80,7 +79,7 @@ struct DotFilter {
         const int8x16_t weight = load_signed(weights + 16 * line);
 #pragma GCC unroll 4
         for (int i = 0; i < 4; ++i) {
-          const int8x16_t taps = load_signed(lines[line] + 4 * x + 16 * i);
+          const int8x16_t taps = load_signed(lines[line] + 16 * i);
           dot<0>(low[i], taps, weight);
           dot<1>(middle[i], taps, weight);
           dot<2>(high[i], taps, weight);
@@ -89,12 +88,12 @@ struct DotFilter {
 #pragma GCC unroll 4
       for (int i = 0; i < 4; ++i)
         high[i] = vsraq_n_s32(high[i], vsraq_n_s32(middle[i], low[i], 8), 8);
-      store(high, out + x);
+      store(high, out);
     }
   }
 
-  static HWY_INLINE void run(InRows lines, Taps taps, const std::int32_t* block, int slot,
-                             const std::int32_t* bias, std::ptrdiff_t lanes, std::uint8_t* out) {
+  static HWY_INLINE void run(Output output, std::uintptr_t& /*hint*/) {
+    const auto& [lines, taps, block, slot, bias, lanes, out] = output;
     const int count = (taps.end + 3) >> 2;
     const std::int32_t* weights = block + std::ptrdiff_t{4} * slot;
     if (count <= 2) {

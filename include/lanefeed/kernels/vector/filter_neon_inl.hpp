@@ -6,7 +6,6 @@
 struct WordFilter {
   static constexpr int alignment = 1;
   static constexpr int depth = 4;
-  static constexpr int least_lanes = 16;
 
   static HWY_INLINE void encode(const std::int32_t* raw, int taps, std::int32_t* values,
                                 std::int32_t* /*bias*/) {
@@ -45,16 +44,12 @@ struct WordFilter {
     }
   }
 
-  static HWY_INLINE void run(InRows lines, Taps taps, const std::int32_t* block, int slot,
-                             const std::int32_t* /*bias*/, std::ptrdiff_t lanes,
-                             std::uint8_t* out) {
-    std::ptrdiff_t next = 0;
-    for (; next + 48 <= lanes; next += 48) {
-      filter_lanes<3>({lines.data + 4 * next, lines.stride}, taps, block + slot, out + next);
-    }
-    for (; next < lanes; next += 16) {
-      const std::ptrdiff_t x = next < lanes - 16 ? next : lanes - 16;
+  static HWY_INLINE void run(Output output, std::uintptr_t& /*hint*/) {
+    const auto& [lines, taps, block, slot, bias, lanes, out] = output;
+    std::ptrdiff_t x = 0;
+    for (; x + 48 <= lanes; x += 48)
+      filter_lanes<3>({lines.data + 4 * x, lines.stride}, taps, block + slot, out + x);
+    for (; x < lanes; x += 16)
       filter_lanes<1>({lines.data + 4 * x, lines.stride}, taps, block + slot, out + x);
-    }
   }
 };

@@ -35,7 +35,6 @@ HWY_INLINE svuint8_t narrow(svint32_t a, svint32_t b) {
 
 struct SveFilter {
   static constexpr int depth = 4;
-  static constexpr int least_lanes = 1;
 
   template <int Digit, int Lines>
   static HWY_INLINE svint32_t add_digit(svint32_t sum, svint8_t t0, svint8_t t1, svint8_t t2,
@@ -102,8 +101,8 @@ struct SveFilter {
     }
   }
 
-  static HWY_INLINE void run(InRows lines, Taps taps, const std::int32_t* block, int slot,
-                             const std::int32_t* bias, std::ptrdiff_t lanes, std::uint8_t* out) {
+  static HWY_INLINE void run(Output output, std::uintptr_t& /*hint*/) {
+    const auto& [lines, taps, block, slot, bias, lanes, out] = output;
     const int count = (taps.end + 3) >> 2;
     const std::int32_t* weights = block + std::ptrdiff_t{4} * slot;
     const svint32_t start = svld1rq_s32(svptrue_b8(), bias);
@@ -115,4 +114,4 @@ struct SveFilter {
 };
 
 // Enough rows for a strip of any number of channels to fill whole vectors.
-inline int strip_rows() { return svcntb() > 32 ? 64 : 32; }
+inline int least_strip_rows() { return lesser(static_cast<int>(svcntb()), 64); }

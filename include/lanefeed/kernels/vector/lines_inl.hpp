@@ -26,10 +26,17 @@ struct TapOrder {
   alignas(16) std::uint8_t index[16] = {};
 };
 
+// Opaque, or the compiler keeps an offset for every row, and runs out of registers.
+template <class Byte>
+HWY_INLINE void advance(Rows<Byte>& rows) {
+  rows.data += rows.stride;
+  __asm__("" : "+r"(rows.data));
+}
+
 // Takes 16 bytes from each of enough rows to fill a vector with lanes, and transposes each
 // square of lanes within its 128 bits. On AVX2 the upper halves hold the lower rows.
 template <int Depth, int Channels, bool Signed, bool Shuffle>
-HWY_INLINE void transpose_square(InRows in, hn::Vec<Bytes> order, OutRows out) {
+HWY_INLINE void transpose_square(InRows in, hn::Vec<Bytes> order, OutRows& out) {
   constexpr int side = 16 / Depth;
   const Bytes d;
   const hn::Repartition<hwy::UnsignedFromSize<Depth>, Bytes> lanes;
@@ -37,12 +44,12 @@ HWY_INLINE void transpose_square(InRows in, hn::Vec<Bytes> order, OutRows out) {
 #pragma GCC unroll 16
   for (int row = 0; row < side; ++row) {
 #if LANEFEED_BUILD_AVX2
-    const auto bytes =
-        hn::Combine(d, hn::LoadU(Block(), in[row + side]), hn::LoadU(Block(), in[row]));
+    const auto bytes = hn::Combine(d, hn::LoadU(Block(), in[side]), hn::LoadU(Block(), in.data));
 #else
-    const auto bytes = hn::LoadU(d, in[row]);
+    const auto bytes = hn::LoadU(d, in.data);
 #endif
     v[0][row] = hn::BitCast(lanes, Shuffle ? hn::TableLookupBytes(bytes, order) : bytes);
+    advance(in);
   }
   constexpr int rounds = Depth == 4 ? 2 : Depth == 2 ? 3 : 4;
 #pragma GCC unroll 4
@@ -57,7 +64,8 @@ HWY_INLINE void transpose_square(InRows in, hn::Vec<Bytes> order, OutRows out) {
   }
 #pragma GCC unroll 16
   for (int i = 0; i < (Channels == 3 ? 12 : 16) / Depth; ++i) {
-    hn::StoreU(biased<Signed>(hn::BitCast(d, v[rounds & 1][i])), d, out[i]);
+    hn::StoreU(biased<Signed>(hn::BitCast(d, v[rounds & 1][i])), d, out.data);
+    advance(out);
   }
 }
 
@@ -77,10 +85,10 @@ HWY_INLINE void transpose_rows(const TransposeJob& job) {
     const int y = lesser(top, rows - height);
     OutRows to = {out.data + std::ptrdiff_t{y} * Depth, out.stride};
     int x = job.begin * Channels;
-    for (; x < whole; x += step, to.data = to[step / Depth]) {
+    for (; x < whole; x += step) {
       transpose_square<Depth, Channels, Signed, Channels != 1>({in[y] + x, in.stride}, order, to);
     }
-    for (; x < end; x += step, to.data = to[step / Depth]) {
+    for (; x < end; x += step) {
       const auto shifted =
           hn::Add(order, hn::Set(Bytes(), static_cast<std::uint8_t>(x - last_load)));
       transpose_square<Depth, Channels, Signed, true>({in[y] + last_load, in.stride}, shifted, to);
