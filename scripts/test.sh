@@ -3,11 +3,7 @@
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
-# test_preset PRESET [TARGET]
-test_preset() {
-  build "$@"
-  (cd "$root" && ctest --preset "$1" --parallel "$cpus")
-}
+run_ctest() { (cd "$root" && ctest --parallel "$cpus" --preset "$@"); }
 
 suites=("${@:-native}")
 if [[ ${suites[*]} == all ]]; then
@@ -23,8 +19,18 @@ fi
 
 for suite in "${suites[@]}"; do
   case $suite in
-    native) test_preset release ;;
-    arm | asan | tsan) test_preset "$suite" ;;
+    native)
+      build release
+      run_ctest release
+      ;;
+    arm | asan)
+      build "$suite"
+      run_ctest "$suite"
+      ;;
+    tsan) # only the programs that start threads
+      build tsan test_loader test_pipeline
+      run_ctest tsan --tests-regex '^(loader|pipeline)$'
+      ;;
     *) bash "$root/tests/$suite/run.sh" ;;
   esac
 done

@@ -8,6 +8,7 @@ target_compile_definitions(test_main PUBLIC
 # Tests call the library, which is optimized on its own; they need only compile quickly.
 target_compile_options(test_main PUBLIC -O1)
 target_link_libraries(test_main PUBLIC lanefeed_compiled)
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # One program for each folder of the library.
 foreach(folder IN ITEMS core simd host kernels codec data pipeline loader)
