@@ -3,3 +3,8 @@ add_executable(lanefeed-load ${sources})
 # The library is optimized on its own, and this program only drives it.
 target_compile_options(lanefeed-load PRIVATE -O1)
 target_link_libraries(lanefeed-load PRIVATE lanefeed_compiled)
+
+if(LANEFEED_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME lanefeed-load
+    COMMAND bash "${PROJECT_SOURCE_DIR}/tests/load/cli_test.sh" $<TARGET_FILE:lanefeed-load>)
+endif()

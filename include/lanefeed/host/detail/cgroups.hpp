@@ -25,8 +25,7 @@ class Cgroups {
   CpuList cpuset() const {
     for (const std::string& folder : folders("cpuset")) {
       // Version 2; version 1; version 1 mounted with `noprefix`.
-      for (const char* name : {"cpuset.cpus.effective", "cpuset.effective_cpus", "cpuset.cpus",
-                               "effective_cpus", "cpus"}) {
+      for (const char* name : {"cpuset.cpus.effective", "cpuset.cpus", "cpus"}) {
         CpuList cpus = read_cpu_list(folder + "/" + name);
         if (!cpus.empty()) return cpus;
       }

@@ -1,0 +1,2 @@
+add_executable(bench_scheduling scheduling.cpp)
+target_link_libraries(bench_scheduling PRIVATE lanefeed_compiled)

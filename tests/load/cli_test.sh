@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Usage: cli_test.sh LANEFEED_LOAD. Runs the program as a user would.
+set -euo pipefail
+program=$(realpath "$1")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+fail() {
+  echo "FAILED: $*" >&2
+  cat out err >&2
+  exit 1
+}
+
+# expect STATUS WORDS ARGUMENT...
+expect() {
+  local status=0
+  "$program" "${@:3}" >out 2>err || status=$?
+  ((status == $1)) || fail "${*:3}: the status is $status, not $1"
+  grep -qF -- "$2" out err || fail "${*:3}: nothing says '$2'"
+}
+
+has() { grep -qaF -- "$2" "$1" || fail "$1 lacks '$2'"; }
+
+expect 0 --world-size --help
+expect 0 instructions --doctor
+expect 2 'no flag --thread ' --thread 2
+expect 2 '--batch-size takes a whole number from 1' --batch-size 0
+expect 2 '--seed takes a whole number' --seed -1
+expect 2 '--dtype takes u8|f32|f16|bf16, not "f64"' --dtype=f64
+expect 2 '--epochs needs a value' --epochs --json
+expect 1 missing-folder missing-folder
+
+# The contact sheet of the synthetic set is the image for all that follows.
+expect 0 'synthetic sample set' --batch-size 4 --world-size 32 --preview sheet.jpg
+mkdir -p data/{cats,dogs}
+for name in cats/{1,2,3} dogs/{4,5}; do cp sheet.jpg "data/$name.jpg"; done
+
+expect 0 '5 images, 2 classes' data --batch-size 2 --preview sheet.png --dtype bf16 --layout nhwc
+has sheet.png IEND
+expect 2 '.png or a .jpg' data --preview sheet.gif
+expect 1 'cannot write none/a.npy' data --save none/a.npy
+expect 1 'rank 2 is outside' data --rank 2 --world-size 2
+LANEFEED_ISA=none expect 1 portable data
+
+expect 0 '"threads": 1' data --json --epochs 2 --threads 1 --save one.npy
+has out '"epochs": [{"images": 5, "seconds": '
+has one.npy "{'descr': '|u1', 'fortran_order': False, 'shape': (5, 3, 224, 224), }"
+(($(wc -c <one.npy) == 128 + 5 * 3 * 224 * 224)) || fail "one.npy has the wrong size"
+expect 0 '7 threads' data --epochs 2 --threads 7 --batch-size 3 --save seven.npy
+cmp one.npy seven.npy
+expect 0 'epoch 1' data --epochs 2 --seed 1 --save other.npy
+if cmp -s one.npy other.npy; then fail "the seed changes nothing"; fi
+expect 0 '3 images in' data --recipe eval --dtype f32 --rank 1 --world-size 2 --save shard.npy
+has shard.npy "'<f4', 'fortran_order': False, 'shape': (3, 3, 224, 224)"
+
+# A name with a quote, a tab, an accent and a byte that is not UTF-8.
+echo '<html>' >"data/dogs/a\""$'\t\xc3\xa9\xff'.jpg
+expect 1 'data/dogs/a"' data
+expect 0 '"images": 6, "seconds"' data --on-error skip --json
+has out 'data/dogs/a\"\u0009'$'\xc3\xa9''\ufffd.jpg", "cause": '
+has err 'skipped data/dogs/a"'
+echo "lanefeed-load: all passed"
