@@ -16,7 +16,7 @@ namespace detail {
 
 inline constexpr int no_node = -1;
 
-struct Cpu {
+struct HostCpu {
   int id = 0;
   int core = 0;  // the lowest id among the core's hardware threads
   int node = no_node;
@@ -24,11 +24,11 @@ struct Cpu {
 };
 
 struct Topology {
-  std::vector<Cpu> cpus;  // those in `allowed`, in the same order
-  CpuList allowed;        // the most that a thread of this process can have
-  CpuList mask;           // what the calling thread has: part of `allowed`, and not empty
-  CpuList nodes;          // all that the kernel lists, even without CPUs or memory
-  double quota = 0;       // in CPUs, or 0 for no limit
+  std::vector<HostCpu> cpus;  // those in `allowed`, in the same order
+  CpuList allowed;            // the most that a thread of this process can have
+  CpuList mask;               // what the calling thread has: part of `allowed`, and not empty
+  CpuList nodes;              // all that the kernel lists, even without CPUs or memory
+  double quota = 0;           // in CPUs, or 0 for no limit
   bool nodes_overlap = false;
 };
 
@@ -44,7 +44,7 @@ inline void read_nodes(const std::string& folder, Topology& topology) {
   topology.nodes = read_cpu_list(folder + "/online");
   for (const int node : topology.nodes) {
     const CpuList members = read_cpu_list(formatted("%s/node%d/cpulist", folder.c_str(), node));
-    for (Cpu& cpu : topology.cpus) {
+    for (HostCpu& cpu : topology.cpus) {
       if (!has_cpu(members, cpu.id)) continue;
       topology.nodes_overlap |= cpu.node != no_node;
       cpu.node = node;
@@ -53,7 +53,7 @@ inline void read_nodes(const std::string& folder, Topology& topology) {
   // Faulty firmware can put every CPU in every node, and then nothing is known.
   if (topology.nodes_overlap) topology.nodes.clear();
   if (topology.nodes.empty()) {
-    for (Cpu& cpu : topology.cpus) cpu.node = 0;
+    for (HostCpu& cpu : topology.cpus) cpu.node = 0;
   }
 }
 
@@ -88,7 +88,7 @@ inline Topology read_topology(const std::string& root, CpuList mask = {}, CpuLis
   Topology topology = flat_topology(allowed);
   if (!mask.empty()) topology.mask = cpus_in_both(mask, allowed);
   topology.quota = cgroups.quota();
-  for (Cpu& cpu : topology.cpus) {
+  for (HostCpu& cpu : topology.cpus) {
     const std::string folder = formatted("%s/cpu/cpu%d", system.c_str(), cpu.id);
     const CpuList siblings = read_cpu_list(folder + "/topology/thread_siblings_list");
     if (has_cpu(siblings, cpu.id)) cpu.core = siblings.front();
@@ -115,7 +115,7 @@ struct Node {
 // `cpus` by node and core. Only nodes that have some of them appear, in the order of their ids.
 inline std::vector<Node> nodes_of(const Topology& topology, const CpuList& cpus) {
   std::vector<Node> nodes;
-  for (const Cpu& cpu : topology.cpus) {
+  for (const HostCpu& cpu : topology.cpus) {
     if (!has_cpu(cpus, cpu.id)) continue;
     auto node = std::find_if(nodes.begin(), nodes.end(), [&](auto& n) { return n.id >= cpu.node; });
     if (node == nodes.end() || node->id != cpu.node) node = nodes.insert(node, {cpu.node, {}, {}});
