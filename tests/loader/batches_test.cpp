@@ -247,6 +247,25 @@ TEST_CASE("the caller's buffers are filled and reused, and running out is an err
   }
 }
 
+TEST_CASE("without reuse, a buffer goes back to the caller with its batch") {
+  std::vector<std::weak_ptr<void>> given;
+  lf::LoaderOptions options = options_for(4, 2);
+  options.reuse_buffers = false;
+  options.allocate = [&](std::size_t bytes) {
+    const auto memory = std::make_shared<ByteVector>(bytes);
+    given.emplace_back(memory);
+    return std::shared_ptr<void>(memory, memory->data());
+  };
+  lf::Loader loader(noise_source(40), small_crops(), options);
+  lf::Epoch epoch = loader.epoch(0);
+  for (std::size_t i = 0; i < 10; ++i) {
+    std::optional<lf::Batch> batch = epoch.next();
+    CHECK_FALSE(given.at(i).expired());
+    batch.reset();
+    CHECK(given.at(i).expired());
+  }
+}
+
 TEST_CASE("synthetic mode loads one batch, and hands it out at every step") {
   std::atomic<int> reads{0};
   lf::LoaderOptions options = options_for(4, 2);

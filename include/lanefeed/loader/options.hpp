@@ -58,6 +58,8 @@ struct LoaderOptions {
   /// type, or null if there is no more. It is called on the consumer's thread when no buffer is
   /// free. The loader reuses each buffer until it closes, but never while a Batch holds it.
   std::function<std::shared_ptr<void>(std::size_t bytes)> allocate;
+  /// If not, each buffer is let go with its Batch: for an allocator that keeps a pool of its own.
+  bool reuse_buffers = true;
 
   // Trouble.
 

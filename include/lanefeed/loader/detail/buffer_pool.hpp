@@ -21,10 +21,10 @@ class BufferPool {
  public:
   using Allocate = std::function<std::shared_ptr<void>(std::size_t)>;
 
-  // Keeps at most `spares` free buffers of its own, but all of the caller's, who may have no more.
+  // Keeps at most `spares` free buffers.
   BufferPool(std::size_t bytes, std::size_t alignment, std::size_t spares, Allocate allocate)
       : bytes_(bytes), alignment_(alignment), allocate_(std::move(allocate)) {
-    shelf_->limit = allocate_ ? SIZE_MAX : spares;
+    shelf_->limit = spares;
   }
 
   // Null if the caller's buffers have run out.
@@ -35,8 +35,6 @@ class BufferPool {
     const auto lease = std::make_shared<Lease>(shelf_, std::move(buffer));
     return {lease, lease->buffer.get()};
   }
-
-  std::size_t allocated() const { return allocated_; }
 
  private:
   struct Shelf {
@@ -85,14 +83,12 @@ class BufferPool {
     if (reinterpret_cast<std::uintptr_t>(buffer.get()) % alignment_ != 0) {
       fail<ArgumentError>("the buffer from `allocate` is not aligned to %zu bytes", alignment_);
     }
-    if (buffer) ++allocated_;
     return buffer;
   }
 
   std::size_t bytes_;
   std::size_t alignment_;
   Allocate allocate_;
-  std::size_t allocated_ = 0;
   std::shared_ptr<Shelf> shelf_ = std::make_shared<Shelf>();
 };
 

@@ -31,7 +31,7 @@ class Prefetcher {
         samples_(samples),
         depth_(depth),
         pool_(shape.image_bytes() * options.batch_size, element_bytes(shape.dtype),
-              std::max<std::size_t>(depth, 2), options.allocate) {}
+              spare_buffers(options, depth), options.allocate) {}
 
   // Makes `batch` of `order` the next to come. Returns whether it was on its way already.
   bool seek(std::shared_ptr<const EpochOrder> order, std::size_t batch) {
@@ -62,12 +62,16 @@ class Prefetcher {
   // Call it after `fill`, when the consumer wants a batch.
   void check_not_starved() const {
     if (queue_.size() + queue_.discarded() > 0) return;
-    fail<Error>(
-        "the caller's buffers have run out: Batches hold all %zu, and `allocate` gives no more",
-        pool_.allocated());
+    fail<Error>("the caller's buffers have run out: all are held, and `allocate` gives no more");
   }
 
  private:
+  // All of the caller's are kept, since there may be no more where those came from.
+  static std::size_t spare_buffers(const LoaderOptions& options, std::size_t depth) {
+    if (!options.reuse_buffers) return 0;
+    return options.allocate ? SIZE_MAX : std::max<std::size_t>(depth, 2);
+  }
+
   // Moves on to the next epoch if this one is all queued, and that one's order is known.
   bool find_work() {
     if (next_batch_ < batches_in(*order_, options_)) return true;
