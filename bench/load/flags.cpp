@@ -112,6 +112,14 @@ const Flag all_flags[] = {
    [](F f, V v) { v.whole(f.loader.threads); }},
   {"--prefetch", "N", "batches loaded ahead; by default 2, or more for small batches",
    [](F f, V v) { v.whole(f.loader.prefetch); }},
+  {"--index", "off|memory|FILE", "the JPEG seek index: none, in memory (the default),\n"
+                                 "or a file that ranks share, which is built if it is missing",
+   [](F f, V v) {
+     f.loader.index.enabled = v.text != "off";
+     f.loader.index.file = v.text == "off" || v.text == "memory" ? "" : v.text;
+   }},
+  {"--index-bytes", "N", "the most memory for the index; 1 GiB by default",
+   [](F f, V v) { v.whole(f.loader.index.max_bytes); }},
   {"--pinning", "node|core|off", "node by default",
    [](F f, V v) { v.choose(f.loader.placement.pinning); }},
   {"--cpus", "LIST|all", "such as 0-15,32; by default those that this program was given",

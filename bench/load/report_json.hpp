@@ -17,6 +17,20 @@ inline JsonObject stages_json(const lanefeed::StageSeconds& seconds) {
       .add("collate", seconds.collate);
 }
 
+inline JsonObject index_json(const lanefeed::Report& report) {
+  const lanefeed::SeekIndexStats stats = report.index.value_or(lanefeed::SeekIndexStats());
+  return JsonObject()
+      .add("enabled", report.index.has_value())
+      .add("hits", stats.hits)
+      .add("misses", stats.misses)
+      .add("hit_rate", stats.hit_rate())
+      .add("damaged", stats.damaged)
+      .add("images", stats.images)
+      .add("bytes", stats.bytes)
+      .add("full", stats.full)
+      .add("advice", report.index_advice);
+}
+
 inline JsonObject report_json(const lanefeed::Report& report) {
   constexpr const char* bottlenecks[] = {"unknown",  "consumer", "source",
                                          "decoding", "lambda",   "cpus"};
@@ -61,6 +75,7 @@ inline JsonObject report_json(const lanefeed::Report& report) {
                                .add("max", report.step_seconds.max))
       .add("samples_loaded", report.samples_loaded)
       .add("stage_seconds", stages_json(report.stage_seconds))
+      .add("index", index_json(report))
       .add("slowest", slowest)
       .add("bad_samples", bad)
       .add("workers", workers)

@@ -61,7 +61,7 @@ def peers(photos: str) -> dict[str, Contender]:
 
 class Lanefeed:
     def __init__(self, program: str, photos: str) -> None:
-        flags = f"--json --batch-size {BATCH_SIZE} --prefetch {PREFETCH}"
+        flags = f"--json --index off --batch-size {BATCH_SIZE} --prefetch {PREFETCH}"
         self.command = [program, photos, *flags.split()]
         self.runs = 0
         self.report: dict[str, Any] = {}
@@ -115,6 +115,7 @@ def page(seconds: dict[str, list[float]], ours: Lanefeed) -> str:
         "",
         "Each contender reads a JPEG from the page cache, decodes it, runs RandomResizedCrop(224)",
         "and RandomHorizontalFlip, and stores uint8 CHW into a batch. The peers use one thread.",
+        "Lanefeed's seek index is off: [seek-index.md](seek-index.md) has its figures.",
         f"They all alternate for {len(seconds[ONE])} rounds. Figures are medians, with quartiles.",
         "",
         f"- Photos: `{Path(data['name']).name}`, {data['images']} of them.",

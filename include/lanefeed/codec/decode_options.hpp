@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "lanefeed/codec/seek_index.hpp"
 #include "lanefeed/core/image_view.hpp"
 #include "lanefeed/core/span.hpp"
 
@@ -53,6 +54,9 @@ struct DecodeOptions {
   DecodeLimits limits;
   /// Asked in order, about each image that the built-in decoders do not support.
   std::vector<std::shared_ptr<const CustomDecoder>> custom_decoders;
+  /// With an index, a window of a baseline JPEG costs only its own blocks. Without one,
+  /// libjpeg-turbo decodes every JPEG. The bytes are the same.
+  std::shared_ptr<SeekIndex> index;
 };
 
 LANEFEED_END_NAMESPACE

@@ -35,6 +35,10 @@ int scale_down(Decoder& decoder, Size least);
 // After a decode: damage to a JPEG's coded data that was worked around, as Pillow does, or "".
 const char* damage(const Decoder& decoder);
 
+// Looks the open image up in its options' index, which adds it if need be. False if it is for
+// libjpeg, or if a decode has found since that it is.
+bool consult_index(Decoder& decoder);
+
 // The memory that the decoder keeps between images, and a way to give it back, which closes the
 // image.
 std::size_t scratch_bytes(const Decoder& decoder);

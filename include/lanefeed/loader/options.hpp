@@ -12,6 +12,7 @@
 #include "lanefeed/core/geometry.hpp"
 #include "lanefeed/data/order.hpp"
 #include "lanefeed/host/placement_options.hpp"
+#include "lanefeed/loader/build_seek_index.hpp"
 
 namespace lanefeed {
 
@@ -24,6 +25,21 @@ enum class OnError {
 }  // namespace lanefeed
 
 LANEFEED_BEGIN_NAMESPACE
+
+/// By default the loader uses the pipeline's seek index, or if that has none, one of its own in
+/// memory, which fills as the samples are first loaded.
+struct IndexOptions {
+  /// If false, libjpeg-turbo decodes every JPEG.
+  bool enabled = true;
+  /// An index file to map instead, which is the way for several ranks. If it is missing, cut short
+  /// or of another version, the loader's constructor builds it, or waits for the rank that does. If
+  /// it cannot be used, the loader warns, and goes on in memory.
+  std::string file;
+  /// The most memory for the images that are not in a file.
+  std::uint64_t max_bytes = SeekIndex::default_max_bytes;
+  /// While the file is built. By default, progress goes to standard error.
+  IndexProgress on_progress;
+};
 
 struct LoaderOptions {
   // The batches.
@@ -54,6 +70,7 @@ struct LoaderOptions {
   PlacementOptions placement;
   /// How many batches are loaded ahead. 0 for two, or more if so few would leave workers idle.
   int prefetch = 0;
+  IndexOptions index;
   /// Supplies memory for batches, such as pinned memory: `bytes` of it, aligned for the element
   /// type, or null if there is no more. It is called on the consumer's thread when no buffer is
   /// free. The loader reuses each buffer until it closes, but never while a Batch holds it.

@@ -3,9 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "lanefeed/codec/seek_index_stats.hpp"
 #include "lanefeed/core/config.hpp"
 
 namespace lanefeed {
@@ -93,6 +95,10 @@ struct Report {
   /// Summed over the workers, for all that they loaded, which includes what was prefetched.
   std::uint64_t samples_loaded = 0;
   StageSeconds stage_seconds;
+
+  /// Unless the seek index is off. The advice is a sentence on how to raise its hit rate, or empty.
+  std::optional<SeekIndexStats> index;
+  std::string index_advice;
 
   /// Up to five, the slowest first.
   std::vector<SlowSample> slowest;

@@ -15,6 +15,13 @@
 
 LANEFEED_BEGIN_NAMESPACE
 
+class Pipeline;
+
+namespace detail {
+// The same steps and options, with another seek index, or none.
+Pipeline with_index(Pipeline pipeline, std::shared_ptr<SeekIndex> index);
+}  // namespace detail
+
 /// Gives the bytes of torchvision's Compose on a Pillow image, for the same draws. The draws
 /// depend only on the image's size and the Rng's seed, epoch and position. Immutable, so
 /// thread-safe, and cheap to copy.
@@ -56,6 +63,8 @@ class Pipeline {
   std::uint64_t fingerprint() const;
 
  private:
+  friend Pipeline detail::with_index(Pipeline pipeline, std::shared_ptr<SeekIndex> index);
+
   std::shared_ptr<const detail::Recipe> recipe_;
 };
 

@@ -102,12 +102,20 @@ class DecoderState final : private RowReader {
 
   const char* damage() const { return format_ == &jpeg_ ? jpeg_.damage() : ""; }
 
+  bool consult_index() {
+    if (format_ != &jpeg_) return false;
+    jpeg_.consult_index();
+    return jpeg_.seeks();
+  }
+
   std::size_t scratch_bytes() const {
-    return stored_rows_.bytes() + converted_.capacity_bytes() + turned_.capacity_bytes();
+    return jpeg_.scratch_bytes() + stored_rows_.bytes() + converted_.capacity_bytes() +
+           turned_.capacity_bytes();
   }
 
   void release_scratch() {
     close();
+    jpeg_.release_scratch();
     stored_rows_.release();
     converted_ = Image();
     turned_ = Image();

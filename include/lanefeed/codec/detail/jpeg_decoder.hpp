@@ -1,18 +1,20 @@
 // A window of a JPEG, through libjpeg-turbo with the settings that Pillow uses.
 //
 // Rows above the window and blocks beside it cost only their Huffman decoding, and rows below it
-// cost nothing.
+// cost nothing. With a seek index, the Seeker takes the files that it can, and does less still.
 #pragma once
 
 #include <algorithm>
 #include <cinttypes>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "lanefeed/codec/decode_options.hpp"
 #include "lanefeed/codec/detail/format_decoder.hpp"
 #include "lanefeed/codec/detail/jpeg_markers.hpp"
 #include "lanefeed/codec/detail/libjpeg.hpp"
+#include "lanefeed/codec/detail/seek/seeker.hpp"
 #include "lanefeed/core/detail/row_reader.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -27,6 +29,9 @@ class JpegDecoder final : public FormatDecoder {
     outline_ = JpegWalker::walk(bytes);
     max_scans_ = options.limits.max_scans;
     divisor_ = 1;
+    // Threads share the index, and would contend for its reference count.
+    if (index_ != options.index) index_ = options.index;
+    route_ = index_ && outline_.complete ? Route::undecided : Route::libjpeg;
     if (outline_.scans == 0) fail<DataError>("the JPEG is cut short inside its header");
     check_features();
     if (outline_.scans > max_scans_) {
@@ -54,7 +59,49 @@ class JpegDecoder final : public FormatDecoder {
 
   const char* damage() const { return library_.damage(); }
 
+  // Looks the image up in the index, which adds it if need be.
+  void consult_index() {
+    if (route_ != Route::undecided) return;
+    route_ = Route::libjpeg;
+    const jpeg_decompress_struct& header = read_header();
+    if (!seeker_) seeker_ = std::make_unique<seek::Seeker>();
+    if (seeker_->open(header, bytes_, seek::StoreAccess::of(*index_))) route_ = Route::seeker;
+  }
+
   void start(Rect window) override {
+    if (divisor_ > 1) route_ = Route::libjpeg;
+    consult_index();
+    if (route_ == Route::seeker) {
+      seeker_->start(window);
+    } else {
+      start_libjpeg(window);
+    }
+  }
+
+  ImageView<const std::uint8_t> read(int count) override {
+    if (route_ == Route::seeker) {
+      const ImageView<const std::uint8_t> strip = seeker_->read(count);
+      if (!strip.empty()) return strip;
+      route_ = Route::libjpeg;
+      start_libjpeg(seeker_->rest());
+    }
+    return read_libjpeg(count);
+  }
+
+  void finish() noexcept override { library_.close(); }
+
+  bool seeks() const { return route_ == Route::seeker; }
+  std::size_t scratch_bytes() const { return seeker_ ? seeker_->scratch_bytes() : 0; }
+
+  void release_scratch() {
+    seeker_.reset();
+    index_.reset();
+  }
+
+ private:
+  enum class Route { undecided, libjpeg, seeker };
+
+  jpeg_decompress_struct& read_header() {
     library_.open(bytes_, max_scans_);
     jpeg_decompress_struct& state = library_.state();
     if (static_cast<int>(state.image_width) != outline_.width ||
@@ -62,6 +109,11 @@ class JpegDecoder final : public FormatDecoder {
         state.num_components != outline_.components) {
       fail<DataError>("the JPEG is damaged: its header can be read in two ways");
     }
+    return state;
+  }
+
+  void start_libjpeg(Rect window) {
+    jpeg_decompress_struct& state = read_header();
     state.scale_denom = static_cast<unsigned>(divisor_);
     library_.call([&] { jpeg_start_decompress(&state); });
 
@@ -71,7 +123,7 @@ class JpegDecoder final : public FormatDecoder {
     skip_rows(window.y);
   }
 
-  ImageView<const std::uint8_t> read(int count) override {
+  ImageView<const std::uint8_t> read_libjpeg(int count) {
     jpeg_decompress_struct& state = library_.state();
     // On x86 libjpeg-turbo writes an aligned row with stores that bypass the cache, and these
     // rows are read again at once. So none is aligned.
@@ -92,9 +144,6 @@ class JpegDecoder final : public FormatDecoder {
             Size{width_, count}, state.output_components, static_cast<std::ptrdiff_t>(stride_)};
   }
 
-  void finish() noexcept override { library_.close(); }
-
- private:
   void check_features() const {
     if (outline_.bits != 8) fail<UnsupportedImage>("%d-bit JPEG is not supported", outline_.bits);
     if (outline_.height == 0) {
@@ -146,7 +195,7 @@ class JpegDecoder final : public FormatDecoder {
   // This is the only skip, and nothing has been read: a skip after a read can give stale rows.
   void skip_rows(int count) {
     if (outline_.lossless()) {
-      for (int y = 0; y < count; ++y) read(1);
+      for (int y = 0; y < count; ++y) read_libjpeg(1);
     } else if (count > 0) {
       jpeg_decompress_struct& state = library_.state();
       library_.call([&] { jpeg_skip_scanlines(&state, static_cast<JDIMENSION>(count)); });
@@ -154,6 +203,9 @@ class JpegDecoder final : public FormatDecoder {
   }
 
   Libjpeg library_;
+  std::shared_ptr<SeekIndex> index_;
+  std::unique_ptr<seek::Seeker> seeker_;
+  Route route_ = Route::libjpeg;
   Bytes bytes_;
   JpegOutline outline_;
   int max_scans_ = 0;

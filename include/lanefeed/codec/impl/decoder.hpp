@@ -30,6 +30,10 @@ LANEFEED_INLINE const char* damage(const Decoder& decoder) {
   return DecoderAccess::opened(decoder).damage();
 }
 
+LANEFEED_INLINE bool consult_index(Decoder& decoder) {
+  return DecoderAccess::opened(decoder).consult_index();
+}
+
 LANEFEED_INLINE std::size_t scratch_bytes(const Decoder& decoder) {
   const DecoderState* state = DecoderAccess::find(decoder);
   return state != nullptr ? state->scratch_bytes() : 0;

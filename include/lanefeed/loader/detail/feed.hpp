@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cinttypes>
 #include <cstddef>
@@ -18,6 +19,7 @@
 #include "lanefeed/loader/batch.hpp"
 #include "lanefeed/loader/detail/crew.hpp"
 #include "lanefeed/loader/detail/journal.hpp"
+#include "lanefeed/loader/detail/loader_index.hpp"
 #include "lanefeed/loader/detail/prefetcher.hpp"
 #include "lanefeed/loader/detail/verdict.hpp"
 
@@ -103,6 +105,10 @@ class Feed {
   Report report() {
     Report report = journal_.report();
     crew_->add_to(report);
+    if (const std::shared_ptr<SeekIndex>& index = crew_->task().pipeline.options().decode.index) {
+      report.index = index->stats();
+      report.index_advice = index_advice(*index, options_.world_size > 1 || given_shards_);
+    }
     for (SlowSample& sample : report.slowest) sample.name = name_of(sample.index);
     std::tie(report.bottleneck, report.verdict) =
         Judge(report, placement_, options_.synthetic).verdict();
@@ -172,6 +178,8 @@ class Feed {
     const Topology topology = host_topology();
     placement_ = place_workers(topology, options_.placement, options_.threads);
     const std::size_t threads = placement_.seats.size();
+    pipeline =
+        with_index(pipeline, choose_index(*source, pipeline.options().decode, options_, journal_));
     crew_ = Crew::start({std::move(source), std::move(pipeline), options_.on_error,
                          std::max<std::size_t>(32, 4 * threads)},
                         placement_.seats, topology.mask);
@@ -209,6 +217,7 @@ class Feed {
     state_.order = order->fingerprint();
     state_.batches = batch;
     state_.bad = bad;
+    if (order->given() && order->sharded()) given_shards_ = true;
     epoch_samples_ = order->size();
     epoch_batches_ = batches_in(*order, options_);
     finished_ = false;
@@ -317,6 +326,7 @@ class Feed {
   std::uint64_t ticket_ = 0;  // tells the current Epoch from earlier ones
   std::size_t epoch_samples_ = 0;
   std::size_t epoch_batches_ = 0;
+  std::atomic<bool> given_shards_{false};
   bool finished_ = false;  // the consumer has been told that the epoch is over
   std::shared_ptr<const BatchData> ready_made_;  // in synthetic mode
 

@@ -33,6 +33,14 @@ inline std::string describe_stages(const StageSeconds& seconds, double samples) 
          ", collate " + each(seconds.collate);
 }
 
+inline std::string describe_index(const SeekIndexStats& index, const std::string& advice) {
+  if (index.hits + index.misses == 0) return {};
+  return formatted("seek index hit %.0f%% of %s, and holds %s in %.1f MB%s%s\n",
+                   100 * index.hit_rate(), counted(index.hits + index.misses, "JPEG").c_str(),
+                   counted(index.images, "image").c_str(), static_cast<double>(index.bytes) / 1e6,
+                   advice.empty() ? "" : ". ", advice.c_str());
+}
+
 inline std::string describe_worker(std::size_t number, const WorkerReport& worker) {
   std::string text =
       formatted("worker %-3zu %s, busy %s", number, counted(worker.samples, "sample").c_str(),
@@ -50,6 +58,7 @@ LANEFEED_INLINE std::string to_string(const Report& report) {
   std::string text = detail::describe_consumer(report);
   const double loaded = std::max(static_cast<double>(report.samples_loaded), 1.0);
   text += "a sample   " + detail::describe_stages(report.stage_seconds, loaded) + "\n";
+  if (report.index) text += detail::describe_index(*report.index, report.index_advice);
   for (const SlowSample& sample : report.slowest) {
     text += detail::formatted(
         "slow       %-8s %s (source %s)\n", detail::duration_text(sample.seconds.total()).c_str(),

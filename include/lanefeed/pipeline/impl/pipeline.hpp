@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "lanefeed/kernels/crop.hpp"
@@ -52,5 +53,12 @@ LANEFEED_INLINE const PipelineOptions& Pipeline::options() const { return recipe
 LANEFEED_INLINE std::string Pipeline::describe() const { return recipe_->signature.text(); }
 
 LANEFEED_INLINE std::uint64_t Pipeline::fingerprint() const { return recipe_->signature.hash(); }
+
+LANEFEED_INLINE Pipeline detail::with_index(Pipeline pipeline, std::shared_ptr<SeekIndex> index) {
+  auto recipe = std::make_shared<Recipe>(*pipeline.recipe_);
+  recipe->options.decode.index = std::move(index);
+  pipeline.recipe_ = std::move(recipe);
+  return pipeline;
+}
 
 LANEFEED_END_NAMESPACE

@@ -1,0 +1,31 @@
+// Picks the block kernels of the active instruction set.
+#pragma once
+
+#include "lanefeed/codec/detail/seek/portable.hpp"
+#include "lanefeed/codec/vector/avx2.hpp"
+#include "lanefeed/codec/vector/neon.hpp"
+#include "lanefeed/simd/isa.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail::seek {
+
+inline BlockKernels active_block_kernels() {
+  switch (active_isa()) {
+#if LANEFEED_BUILD_AVX2
+    case Isa::avx2:
+      return avx2::kernels();
+#endif
+#if LANEFEED_BUILD_NEON
+    case Isa::neon:
+    case Isa::neon_dot:
+    case Isa::sve:
+    case Isa::sve2:
+      return neon::kernels();
+#endif
+    default:
+      return portable::kernels();
+  }
+}
+
+}  // namespace detail::seek
+LANEFEED_END_NAMESPACE

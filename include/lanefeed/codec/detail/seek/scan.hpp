@@ -1,0 +1,82 @@
+// The shape of a JPEG that has one baseline scan, and the checkpoints that lead into it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "lanefeed/codec/detail/seek/huffman_code.hpp"
+#include "lanefeed/core/geometry.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail::seek {
+
+inline constexpr int most_tables = 6;
+inline constexpr int most_mcu_blocks = 6;
+
+struct Scan {
+  Size size;
+  // Grey, or Y, Cb and Cr.
+  int components = 0;
+  // The luma blocks of an MCU: 1x1, 2x1 or 2x2. Each chroma component has one.
+  Size sampling;
+  // In MCUs, or 0.
+  int restart_interval = 0;
+
+  int table_count = 0;
+  HuffmanSpec tables[most_tables];
+  // By component. The quantizers are in row order, and at most 32767.
+  int dc_table[3] = {};
+  int ac_table[3] = {};
+  std::int16_t quantizers[3][64] = {};
+
+  int luma_blocks() const { return sampling.width * sampling.height; }
+  int mcu_blocks() const { return luma_blocks() + components - 1; }
+  int component_of(int block) const { return std::max(block - luma_blocks() + 1, 0); }
+  int mcus_across() const { return (size.width - 1) / (8 * sampling.width) + 1; }
+  int mcus() const { return mcus_across() * ((size.height - 1) / (8 * sampling.height) + 1); }
+  int intervals() const { return restart_interval > 0 ? (mcus() - 1) / restart_interval + 1 : 1; }
+};
+
+// All that a decoder needs to start at an MCU.
+struct Checkpoint {
+  // Counted in a Stream.
+  std::uint64_t bit = 0;
+  // The DC predictors.
+  int dc[3] = {};
+
+  static constexpr std::uint64_t bit_limit = std::uint64_t{1} << 31;
+
+  // Samples of 8 bits give DC values of 11.
+  bool fits() const { return ((dc[0] + 1024) | (dc[1] + 1024) | (dc[2] + 1024)) >> 11 == 0; }
+
+  std::uint64_t pack() const {
+    const auto field = [&](int c) { return static_cast<std::uint64_t>(dc[c] + 1024); };
+    return bit | field(0) << 31 | field(1) << 42 | field(2) << 53;
+  }
+
+  static Checkpoint unpack(std::uint64_t word) {
+    const auto field = [&](int shift) { return static_cast<int>(word >> shift & 2047) - 1024; };
+    return {word % bit_limit, {field(31), field(42), field(53)}};
+  }
+};
+
+// The MCUs from one checkpoint to the next, in the order of the scan. They are as dense as the
+// file's share allows: 2.9% of its bytes, less what a record costs besides. Index files rely on
+// this formula.
+inline int checkpoint_spacing(const Scan& scan, std::size_t file_bytes) {
+  constexpr std::int64_t record_bytes = 64;
+  constexpr int least = 4;
+  const std::int64_t share = static_cast<std::int64_t>(file_bytes) * 29 / 1000 - record_bytes;
+  const std::int64_t affordable = std::max<std::int64_t>(share / 8, 1);
+  const int spacing = std::max(static_cast<int>((scan.mcus() - 1) / affordable + 1), least);
+  // Restarts are checkpoints that cost nothing.
+  return scan.restart_interval > 0 && scan.restart_interval <= spacing ? scan.mcus() : spacing;
+}
+
+inline std::size_t checkpoint_count(const Scan& scan, int spacing) {
+  return static_cast<std::size_t>((scan.mcus() - 1) / spacing) + 1;
+}
+
+}  // namespace detail::seek
+LANEFEED_END_NAMESPACE

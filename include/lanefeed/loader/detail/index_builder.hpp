@@ -1,0 +1,134 @@
+// Surveys every sample of a source into an index file, on short-lived threads.
+#pragma once
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdio>
+#include <exception>
+#include <functional>
+#include <future>
+#include <memory>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/codec/detail/seek/file_writer.hpp"
+#include "lanefeed/codec/detail/seek/store.hpp"
+#include "lanefeed/data/source.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+// One line that a terminal rewrites. A log gets a new line every ten seconds.
+class IndexProgressLine {
+ public:
+  explicit IndexProgressLine(std::string path) : path_(std::move(path)) {}
+  IndexProgressLine(const IndexProgressLine&) = delete;
+  IndexProgressLine& operator=(const IndexProgressLine&) = delete;
+  ~IndexProgressLine() {
+    if (unfinished_) std::fputc('\n', stderr);
+  }
+
+  void operator()(std::size_t done, std::size_t samples) {
+    const auto now = std::chrono::steady_clock::now();
+    if (done < samples && !terminal_ && now - shown_ < std::chrono::seconds(10)) return;
+    shown_ = now;
+    unfinished_ = terminal_ && done < samples;
+    std::fprintf(stderr, "%slanefeed: seek index %s: ", terminal_ ? "\r" : "", path_.c_str());
+    if (done == 0 && samples > 0) {
+      std::fputs("waiting", stderr);
+    } else {
+      std::fprintf(stderr, "%zu of %zu samples", done, samples);
+    }
+    if (!unfinished_) std::fputc('\n', stderr);
+  }
+
+ private:
+  const std::string path_;
+  const bool terminal_ = ::isatty(STDERR_FILENO) != 0;
+  std::chrono::steady_clock::time_point shown_ = std::chrono::steady_clock::now();
+  bool unfinished_ = false;
+};
+
+class IndexBuilder {
+ public:
+  static constexpr std::chrono::milliseconds tick{100};
+
+  IndexBuilder(const Source& source, const DecodeLimits& limits, seek::FileWriter& writer)
+      : source_(source), samples_(source.size()), writer_(writer), limits_(limits) {}
+
+  // `progress` is never told that all are done, since the file is not whole yet.
+  void run(std::size_t threads, const std::function<void(std::size_t, std::size_t)>& progress) {
+    read_ahead_ = std::max<std::size_t>(32, 4 * threads);
+    // Destroying one of these waits for its thread.
+    std::vector<std::future<void>> workers;
+    try {
+      while (workers.size() < std::min(threads, samples_)) {
+        try {
+          workers.push_back(std::async(std::launch::async, [this] { work(); }));
+        } catch (const std::system_error& error) {
+          if (!workers.empty()) break;
+          fail<Error>("cannot start a thread to build the seek index: %s", error.what());
+        }
+      }
+      for (std::future<void>& worker : workers) {
+        while (worker.wait_for(tick) != std::future_status::ready) {
+          progress(std::min(done_.load(), samples_ - 1), samples_);
+        }
+        worker.get();
+      }
+    } catch (...) {
+      next_ = samples_;
+      throw;
+    }
+  }
+
+ private:
+  void work() {
+    std::exception_ptr write_error;
+    DecodeOptions options;
+    options.limits = limits_;
+    options.index = std::make_shared<SeekIndex>(0);
+    seek::StoreAccess::of(*options.index).sink = [&](seek::Hash image, seek::Record record) {
+      try {
+        writer_.add(image, record);
+      } catch (const std::exception&) {
+        write_error = std::current_exception();
+        next_ = samples_;
+      }
+    };
+    Sample sample(limits_.max_file_bytes);
+    Decoder decoder;
+    for (std::size_t i = next_++; i < samples_; i = next_++, ++done_) {
+      try {
+        if (i + read_ahead_ < samples_) source_.read_ahead(i + read_ahead_);
+        sample.clear();
+        source_.read(i, sample);
+        if (sample.has_pixels()) continue;
+        decoder.open(sample.bytes(), options);
+        consult_index(decoder);
+      } catch (...) {
+        // A bad sample is for the loader to report. But pthread_exit must go on unwinding.
+        if (!std::current_exception()) throw;
+      }
+    }
+    if (write_error) std::rethrow_exception(write_error);
+  }
+
+  const Source& source_;
+  const std::size_t samples_;
+  seek::FileWriter& writer_;
+  const DecodeLimits limits_;
+  std::size_t read_ahead_ = 0;
+  std::atomic<std::size_t> next_{0};
+  std::atomic<std::size_t> done_{0};
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE
