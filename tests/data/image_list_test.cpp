@@ -69,6 +69,7 @@ TEST_CASE_FIXTURE(Lists, "a list reads the same however it was saved") {
            "Training set 2024\nx/a.jpg 0\nx/my b.JPG 12\nx/é.png 3\n",
            "sep=;\nCats, and dogs;\n;\nDatei;Klasse\nx/a.jpg;0,0\nx/my b.JPG;12,00\nx/é.png;+3\n",
            "# made today\nx/a.jpg 0.0\n# x/a.jpg 5\nx/my b.JPG 1.200e+01\nx/é.png 003\n",
+           "x/a.jpg,0E+00\nx/my b.JPG,1.2E+01\nx/é.png,3E+00\n",
            "0,x/a.jpg\n12,x/my b.JPG\n3,x/é.png\n",
            "0 x/a.jpg\n12 x/my b.JPG\n3 x/é.png\n",
            ",file,kind\n0,x/a.jpg,0\n1,x/my b.JPG,12\n2,x/é.png,3\n",
@@ -113,6 +114,21 @@ TEST_CASE_FIXTURE(Lists, "class names are numbered in sorted order, or as given"
   options.classes = {"1", "10", "2"};
   CHECK(read("x/a.jpg 2\n") == "a=2 ");
   CHECK(read("x/a.jpg 10\n") == "a=1 ");
+}
+
+TEST_CASE_FIXTURE(Lists, "two spellings of a name do not silently make two classes") {
+  const auto read_labels = [&](const std::string& first, const std::string& second) {
+    return read("x/a.jpg," + first + "\nx/a.jpg," + second);
+  };
+  for (const char* other : {"Café", "café.", "ｃａfé", "cafe\u0301"}) {
+    check_has(read_labels("café", other),
+              "line 2: the label \""s + other + "\" looks like another");
+  }
+  CHECK(read_labels("A", "a") == "a=0 a=1 ");
+  CHECK(read_labels("péché", "pêche") == "a=0 a=1 ");
+  CHECK(read_labels("pré", "prê") == "a=0 a=1 ");
+  options.classes = {"cat", "Cat"};
+  CHECK(read_labels("Cat", "cat") == "a=1 a=0 ");
 }
 
 TEST_CASE_FIXTURE(Lists, "an ambiguous list gets an error with the line and the cause") {

@@ -6,7 +6,6 @@
 #
 # An input that fails is saved in build/fuzz/. Give it to build/fuzz/TARGET_fuzzer to see it again.
 set -euo pipefail
-# shellcheck source=scripts/common.sh
 source "$(dirname "$0")/../../scripts/common.sh"
 
 seconds=

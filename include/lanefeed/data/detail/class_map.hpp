@@ -29,7 +29,7 @@ class ClassMap {
   }
 
   // A new name gets the next label.
-  std::int64_t find_or_add(const std::string& name) {
+  std::int64_t add(const std::string& name) {
     return labels_.try_emplace(name, static_cast<std::int64_t>(labels_.size())).first->second;
   }
 

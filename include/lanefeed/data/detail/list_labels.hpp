@@ -11,6 +11,7 @@
 
 #include "lanefeed/data/detail/class_map.hpp"
 #include "lanefeed/data/detail/file_listing.hpp"
+#include "lanefeed/data/detail/spellings.hpp"
 #include "lanefeed/data/detail/text.hpp"
 #include "lanefeed/data/source.hpp"
 
@@ -53,7 +54,14 @@ class ListLabels {
                       excerpt(text).c_str());
     }
     expect(Kind::name, text, line);
-    return classes_.find_or_add(name_);
+    if (const std::optional<std::int64_t> label = classes_.find(name_)) return *label;
+    if (const std::string* other = spellings_.add(name_)) {
+      fail<DataError>(
+          "line %zu: the label \"%s\" looks like another spelling of \"%s\": correct one, or give "
+          "the classes",
+          line, excerpt(name_).c_str(), excerpt(*other).c_str());
+    }
+    return classes_.add(name_);
   }
 
   // Names that were found get their labels in sorted order, as class folders do.
@@ -90,8 +98,11 @@ class ListLabels {
       first_line_ = line;
       first_text_ = text;
     } else if (kind != kind_) {
-      fail<DataError>("line %zu has %s, but line %zu has %s", line, describe(kind, text).c_str(),
-                      first_line_, describe(kind_, first_text_).c_str());
+      fail<DataError>("line %zu has %s, but line %zu has %s%s", line, describe(kind, text).c_str(),
+                      first_line_, describe(kind_, first_text_).c_str(),
+                      kind == Kind::absent || kind_ == Kind::absent
+                          ? ""
+                          : ": if both are classes, give the classes");
     }
   }
 
@@ -102,6 +113,7 @@ class ListLabels {
   }
 
   ClassMap classes_;
+  Spellings spellings_;
   bool classes_given_;
   // With class folders "1", "10" and "2", the label "2" means the third.
   bool numbers_are_names_;

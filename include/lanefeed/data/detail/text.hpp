@@ -90,22 +90,24 @@ inline std::optional<std::int64_t> parse_whole_number(std::string_view text) {
   const bool negative = starts_with(text, "-");
   take("+-");
   std::string digits(take_digits());
-  if (take(".,")) {
-    std::string_view fraction = take_digits();
-    if (take("eE")) {
-      take("+");
-      const std::string_view exponent = take_digits();
-      std::size_t shift = 0;
-      if (exponent.empty() || exponent.size() > 2) return std::nullopt;
-      for (const char c : exponent) shift = 10 * shift + static_cast<std::size_t>(c - '0');
-      const std::size_t moved = std::min(shift, fraction.size());
-      digits.append(fraction.substr(0, moved)).append(shift - moved, '0');
-      fraction.remove_prefix(moved);
-    } else if (fraction.size() == 3 && digits != "0") {
+  const bool has_point = take(".,");
+  std::string_view fraction = take_digits();
+  if (take("eE")) {
+    // "3e5" is more likely a name.
+    const bool has_sign = take("+");
+    const std::string_view exponent = take_digits();
+    if (!(has_point || has_sign) || digits.empty() || exponent.empty() || exponent.size() > 2) {
       return std::nullopt;
     }
-    if (fraction.find_first_not_of('0') != std::string_view::npos) return std::nullopt;
+    std::size_t shift = 0;
+    for (const char c : exponent) shift = 10 * shift + static_cast<std::size_t>(c - '0');
+    const std::size_t moved = std::min(shift, fraction.size());
+    digits.append(fraction.substr(0, moved)).append(shift - moved, '0');
+    fraction.remove_prefix(moved);
+  } else if (fraction.size() == 3 && digits != "0") {
+    return std::nullopt;
   }
+  if (fraction.find_first_not_of('0') != std::string_view::npos) return std::nullopt;
   std::int64_t value = 0;
   const char* first = digits.data();
   if (!text.empty() || std::from_chars(first, first + digits.size(), value).ec != std::errc()) {

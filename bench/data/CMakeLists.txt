@@ -1,0 +1,2 @@
+add_executable(lanefeed-bench-data main.cpp)
+target_link_libraries(lanefeed-bench-data PRIVATE lanefeed_compiled)
