@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +19,7 @@ import numpy as np
 MILLION = 1_280_000
 
 
-def alternate(contenders: dict[str, Callable[[], float]], rounds: int) -> dict[str, list[float]]:
+def alternate(contenders: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, list[float]]:
     seconds: dict[str, list[float]] = {name: [] for name in contenders}
     for turn in range(rounds):
         for name in list(contenders)[:: -1 if turn % 2 else 1]:
@@ -59,7 +59,9 @@ class Bench:
         self.scratch = scratch
 
     def figures(self, command: str, data: Path) -> list[float]:
-        return [float(word) for word in subprocess.check_output([self.timer, command, data]).split()]
+        return [
+            float(word) for word in subprocess.check_output([self.timer, command, data]).split()
+        ]
 
     def seconds(self, command: str, data: Path) -> float:
         return self.figures(command, data)[0]
@@ -104,9 +106,6 @@ classes on up to 8 threads. The peer is `ImageFolder` of torchvision {version}.
 
     def epoch(self, data: Path, cold: bool, hints: str) -> float:
         command = [self.timer, "load", str(data), "2", hints]
-        if not cold:
-            for path in data.rglob("*.*"):
-                path.read_bytes()
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
             assert child.stdout is not None
             child.stdout.readline()
@@ -127,7 +126,10 @@ classes on up to 8 threads. The peer is `ImageFolder` of torchvision {version}.
             for case, settings in cases.items()
             for kind in ("loose", "shards")
         }
+        warm = {name: epochs.pop(name) for name in ("loose warm", "shards warm")}
         seconds = alternate(epochs, 11)
+        alternate(warm, 1)
+        seconds |= alternate(warm, 31)
         rows = []
         for case in cases:
             loose, shards = seconds[f"loose {case}"], seconds[f"shards {case}"]
@@ -138,13 +140,14 @@ classes on up to 8 threads. The peer is `ImageFolder` of torchvision {version}.
             for kind in ("loose", "shards")
         ]
         reads = {kind: partial(self.seconds, "read", copies / kind) for kind in ("loose", "shards")}
-        alternate(reads, 3)
-        alone = {kind: spread([s * 1e6 for s in runs], 1) for kind, runs in alternate(reads, 11).items()}
+        alone = {
+            kind: spread([s * 1e6 for s in runs], 1) for kind, runs in alternate(reads, 11).items()
+        }
         heads = ["page cache", "loose files, images/s", "tar shards, images/s", "shards over loose"]
         return f"""\
-One shuffled epoch of the train recipe on two threads, for 11 rounds: 1,000 copies of photos from
-`{self.source}`, loose and in 8 shards. "Cold" drops the files' pages with `posix_fadvise`. Their
-inodes stay cached, and so may their blocks in a virtual machine's host.
+One shuffled epoch of the train recipe on two threads: 1,000 copies of photos from `{self.source}`,
+loose and in 8 shards, for 31 rounds warm and 11 cold. "Cold" drops the files' pages with
+`posix_fadvise`. Their inodes stay cached, and so may their blocks in a virtual machine's host.
 
 {table(heads, *rows)}
 
@@ -156,7 +159,16 @@ inodes stay cached, and so may their blocks in a virtual machine's host.
         large = inputs.kept(self.scratch / "large", make)
 
         def run(recipe: str, *flags: str) -> float:
-            command = [self.load, str(large), "--recipe", recipe, "--threads", "1", "--json", *flags]
+            command = [
+                self.load,
+                str(large),
+                "--recipe",
+                recipe,
+                "--threads",
+                "1",
+                "--json",
+                *flags,
+            ]
             epoch = json.loads(subprocess.check_output(command))["epochs"][0]
             return float(epoch["seconds"] / epoch["images"])
 
@@ -168,7 +180,7 @@ inodes stay cached, and so may their blocks in a virtual machine's host.
                     mode("--save", f"{folder}/{name}.npy")
                 exact, scaled = (np.load(f"{folder}/{name}.npy").astype(float) for name in modes)
             error = np.abs(exact - scaled)
-            seconds = alternate(dict(modes), 7)
+            seconds = alternate(modes, 7)
             rows.append(
                 [
                     recipe,

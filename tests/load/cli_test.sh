@@ -60,4 +60,24 @@ expect 1 'data/dogs/a"' data
 expect 0 '"images": 6, "seconds"' data --on-error skip --json
 has out 'data/dogs/a\"\u0009'$'\xc3\xa9''\ufffd.jpg", "cause": '
 has err 'skipped data/dogs/a"'
+
+head -c 3000 sheet.jpg >data/cats/cut.jpg
+{ cat data/cats/cut.jpg && printf '\xff\xd9'; } >data/cats/holed.jpg
+expect 1 'samples    8: 6 load, 2 bad' --check data --threads 3
+has out 'bad        data/cats/cut.jpg: the JPEG is cut short'
+has out 'bad        data/dogs/a"\x09'
+has out 'damaged    data/cats/holed.jpg'
+has out 'formats    6 JPEG'
+expect 1 '"good": 7, "bad": [{"index": 7, ' --check data --json --accept-truncated
+expect 1 'max_pixels' --check data/cats --max-pixels 100
+
+# The same five images give the same batches from a list and from shards that the real tar wrote.
+(cd data && printf '%s,0\n' cats/{1,2,3}.jpg dogs/{4,5}.jpg >list.csv)
+tar -C data --format=gnu -cf part-0.tar cats/{1,2,3}.jpg
+tar -C data --format=pax -cf part-1.tar dogs/{4,5}.jpg
+expect 0 '5 load, 0 bad' --check part-{0..1}.tar
+for data in data/list.csv 'part-{0..1}.tar'; do
+  expect 0 '5 images' "$data" --epochs 2 --save same.npy
+  cmp one.npy same.npy
+done
 echo "lanefeed-load: all passed"

@@ -34,6 +34,7 @@ class JpegDecoder final : public FormatDecoder {
     route_ = index_ && outline_.complete ? Route::undecided : Route::libjpeg;
     if (outline_.scans == 0) fail<DataError>("the JPEG is cut short inside its header");
     check_features();
+    if (outline_.lossless()) check_lossless_color();
     if (outline_.scans > max_scans_) {
       fail<DataError>("the JPEG has %" PRId64 " scans, over the limit of %d (max_scans)",
                       outline_.scans, max_scans_);
@@ -159,6 +160,15 @@ class JpegDecoder final : public FormatDecoder {
     if (outline_.components != 1 && outline_.components != 3 && outline_.components != 4) {
       fail<UnsupportedImage>("a JPEG of %d components is not supported", outline_.components);
     }
+  }
+
+  // libjpeg converts no colours in a lossless image, since that would lose something.
+  void check_lossless_color() {
+    library_.open(bytes_, max_scans_);
+    const bool needs_conversion =
+        library_.state().jpeg_color_space != library_.state().out_color_space;
+    library_.close();
+    if (needs_conversion) fail<UnsupportedImage>("lossless JPEG in YCbCr or YCCK is not supported");
   }
 
   // Where coefficients are missing, libjpeg estimates them from the neighbouring blocks, and gets
