@@ -229,6 +229,9 @@ TEST_CASE("a narrowed thread gets one warning, and the option widens it") {
   CHECK_FALSE(place_workers(topology, local_rank(0, 1), 0).narrowed);
   const ScopedVariable places("OMP_PLACES", "sockets");
   CHECK(place_workers(topology, local_rank(0, 1), 0).narrowed);
+  CHECK_FALSE(place_workers(topology, local_rank(0, 2), 0).narrowed);
+  topology.mask = cpus("0");
+  CHECK(place_workers(topology, local_rank(5, 128), 0).narrowed);
 }
 
 TEST_CASE("the local rank comes from the innermost launcher") {

@@ -122,13 +122,13 @@ TEST_CASE("a stuck source times out by name, even when skipping, and is left beh
                       options);
     lf::Epoch epoch = loader.epoch(0, lf::Order{{7}});
     for (int i = 0; i < 2; ++i) {
-      CHECK_THROWS_WITH_AS(epoch.next(), Contains("sample 7: stuck in the source"),
+      CHECK_THROWS_WITH_AS(epoch.next(), Contains("sample 7 has been in the source"),
                            lf::TimeoutError);
     }
     const lf::Report report = loader.report();
     CHECK(report.bottleneck == lf::Bottleneck::source);
     CHECK(report.slowest.at(0).name == "sample 7");
-    CHECK(report.warnings.back().c_str() == Contains("for one batch"));
+    CHECK(report.warnings.back().c_str() == Contains("for one batch; sample 7 has been"));
   }
   gate->open();
   CHECK(eventually([&] { return gate.use_count() == 1 && buffer.use_count() == 1; }));

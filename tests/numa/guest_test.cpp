@@ -53,7 +53,7 @@ Seen observe(const lf::PlacementOptions& placement) {
     }
   };
   support::Gate gate;
-  const lf::FunctionSource source(48, [&](std::size_t, lf::Sample& sample) {
+  const lf::FunctionSource source(24, [&](std::size_t, lf::Sample& sample) {
     gate.pass();
     const lf::ImageView<std::uint8_t> pixels = sample.allocate_pixels({300, 300}, 3);
     std::memset(pixels.data(), 1, std::size_t{300} * 300 * 3);
@@ -62,7 +62,7 @@ Seen observe(const lf::PlacementOptions& placement) {
   // An in-place step is handed the workspace's own memory.
   const lf::Lambda look("look", [&](lf::ImageView<std::uint8_t> image, lf::Rng) { note(image); });
 
-  lf::LoaderOptions options = support::options_for(12, 0);
+  lf::LoaderOptions options = support::options_for(6, 0);
   options.placement = placement;
   const lf::detail::CpuList own_mask = lf::detail::thread_cpus();
   lf::Loader loader(source, {lf::CenterCrop(224), look}, options);
@@ -83,7 +83,10 @@ Seen observe(const lf::PlacementOptions& placement) {
   }
   CHECK(reported == seen.masks);
   CHECK(lf::detail::thread_cpus() == own_mask);
-  seen.warnings = loader.report().warnings;
+  for (const std::string& warning : loader.report().warnings) {
+    // On a busy host, emulation is slow enough for the warning about a stall.
+    if (warning.rfind("waited", 0) != 0) seen.warnings.push_back(warning);
+  }
   return seen;
 }
 

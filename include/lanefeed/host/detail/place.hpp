@@ -45,12 +45,14 @@ inline LocalRank local_rank_of(const PlacementOptions& options) {
 // An OpenMP runtime binds the thread that loads it to its first place, which is most often one
 // core. A launcher may do that too, but then there are about as many ranks as cores.
 inline bool looks_narrowed(const Topology& topology, LocalRank rank) {
-  if (topology.mask.size() * rank.count * 2 > topology.allowed.size()) return false;
   const std::vector<Node> nodes = nodes_of(topology, topology.mask);
-  if (nodes.size() == 1 && nodes.front().cores.size() == 1) return true;
+  const bool one_core = nodes.size() == 1 && nodes.front().cores.size() == 1;
   const std::string_view bind = environment_text("OMP_PROC_BIND");
-  if (bind == "false" || bind == "FALSE") return false;
-  return !bind.empty() || !environment_text("OMP_PLACES").empty();
+  const bool openmp_binds = bind != "false" && bind != "FALSE" &&
+                            !(bind.empty() && environment_text("OMP_PLACES").empty());
+  if (one_core && openmp_binds) return topology.mask != topology.allowed;
+  const bool half_a_share = 2 * topology.mask.size() * rank.count <= topology.allowed.size();
+  return half_a_share && (one_core || openmp_binds);
 }
 
 inline void choose_listed_cpus(const Topology& topology, const std::string& text,

@@ -258,19 +258,31 @@ class Feed {
       if (std::exchange(overdue_since_, oldest->since) != oldest->since) overdue_seen_ = now;
       if (seconds_of(now - overdue_seen_) >= std::min(timeout_ / 4, 1.0)) {
         timed_out_ = true;
-        fail<TimeoutError>("%s: stuck in %s for %s, past the time-out of %g s",
-                           name_of(oldest->index).c_str(),
-                           oldest->in_source ? "the source" : "decoding or the steps",
-                           duration_text(seconds_of(now - oldest->since)).c_str(), timeout_);
+        fail<TimeoutError>("%s, past the time-out of %g s", describe_in_hand(*oldest).c_str(),
+                           timeout_);
       }
     }
     // Samples that are slow but under the time-out can still add up to an hour a batch.
     if (!warned_of_stall_ && journal_.seconds_waited() >= std::min(timeout_ / 2, 10.0)) {
       warned_of_stall_ = true;
-      journal_.warn(formatted("waited %s for one batch. %s",
-                              duration_text(journal_.seconds_waited()).c_str(),
-                              report().verdict.c_str()));
+      journal_.warn(describe_stall(oldest));
     }
+  }
+
+  std::string describe_stall(const std::optional<Crew::InHand>& oldest) {
+    const double waited = journal_.seconds_waited();
+    std::string text = "waited " + duration_text(waited) + " for one batch";
+    if (oldest) text += "; " + describe_in_hand(*oldest);
+    // The verdict is about the whole run, so it explains only a stall that is much of the run.
+    const Report all = report();
+    if (2 * waited < all.startup_seconds + all.wait_seconds + all.consumer_seconds) return text;
+    return text + ". " + all.verdict;
+  }
+
+  std::string describe_in_hand(const Crew::InHand& sample) const {
+    return name_of(sample.index) + " has been in " +
+           (sample.in_source ? "the source" : "decoding or the steps") + " for " +
+           duration_text(seconds_of(Clock::now() - sample.since));
   }
 
   // Failures count only when their batch is asked for, and in the order of its slots, so that
