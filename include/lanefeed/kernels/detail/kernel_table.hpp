@@ -97,19 +97,23 @@ struct RearrangeJob {
   std::ptrdiff_t plane_bytes;
 };
 
-// (x / divisor * factor - mean) / deviation, for a row whose channels repeat with some period.
-// Vector code multiplies by the reciprocals, each kept as the sum of two floats.
+// Ways to compute a Conversion, all with the same result. See convert_inl.hpp.
+enum class Formula { divide, reciprocal, linear };
+
+// (x / divisor * factor - mean) / deviation, for a row in which some channels take turns.
 struct Conversion {
-  static constexpr int pattern = 12;          // a multiple of every period
+  static constexpr int pattern = 12;          // a multiple of every number of channels
   static constexpr int length = pattern + 8;  // so that a vector can start anywhere in the pattern
   float divisor;
   float factor;
-  float scale_high;
-  float scale_low;
   float mean[length];
   float deviation[length];
-  float inverse_high[length];
-  float inverse_low[length];
+  Formula formula;
+  // The constants of a formula other than `divide`.
+  float gain;
+  float offset[length];
+  float high[length];
+  float low[length];
 };
 
 struct ConvertJob {
@@ -135,8 +139,8 @@ struct Kernels {
   void (*transpose)(const TransposeJob& job);  // plain bytes of one channel, 32 rows or more
   void (*pick)(const PickRun* runs, int count, const std::uint8_t* in, std::uint8_t* out);
   void (*rearrange)(const RearrangeJob& job);
-  // Whether `convert` gives the bits of the two divisions, for every byte of the first channels.
-  bool (*converts_exactly)(const Conversion& conversion, int channels);
+  // Sets the formula, and its constants for the first `channels`.
+  void (*choose_formula)(Conversion& conversion, int channels, DType dtype);
   void (*convert)(const ConvertJob& job);
 };
 

@@ -43,7 +43,9 @@ inline std::uint16_t float16_bits(std::uint32_t bits) {
   return static_cast<std::uint16_t>((bits >> 16 & 0x8000) | half);
 }
 
-inline bool converts_exactly(const Conversion& /*conversion*/, int /*channels*/) { return true; }
+inline void choose_formula(Conversion& how, int /*channels*/, DType /*dtype*/) {
+  how.formula = Formula::divide;
+}
 
 inline void convert(const ConvertJob& job) {
   const Conversion& how = *job.conversion;

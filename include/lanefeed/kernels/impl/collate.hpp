@@ -7,23 +7,23 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-inline void split_reciprocal(float value, float& high, float& low) {
-  high = 1 / value;
-  low = static_cast<float>(1 / double{value} - double{high});
-}
-
 // For rows in which `period` channels, from `first` on, take turns.
-inline Conversion make_conversion(const Normalize& normalize, int first, int period) {
-  Conversion conversion;
+inline Conversion make_conversion(const Kernels& kernels, const Normalize& normalize, int first,
+                                  int period, DType dtype) {
+  Conversion conversion = {};
   conversion.divisor = normalize.scaling() == Scaling::divide ? 255 : 1;
   conversion.factor = normalize.scaling() == Scaling::multiply ? static_cast<float>(1.0 / 255) : 1;
-  split_reciprocal(conversion.divisor, conversion.scale_high, conversion.scale_low);
-  conversion.scale_high *= conversion.factor;
-  for (int i = 0; i < Conversion::length; ++i) {
-    conversion.mean[i] = normalize.mean(first + i % period);
-    conversion.deviation[i] = normalize.deviation(first + i % period);
-    split_reciprocal(conversion.deviation[i], conversion.inverse_high[i],
-                     conversion.inverse_low[i]);
+  for (int c = 0; c < period; ++c) {
+    conversion.mean[c] = normalize.mean(first + c);
+    conversion.deviation[c] = normalize.deviation(first + c);
+  }
+  kernels.choose_formula(conversion, period, dtype);
+  for (int i = period, c = 0; i < Conversion::length; ++i, c = c + 1 < period ? c + 1 : 0) {
+    conversion.mean[i] = conversion.mean[c];
+    conversion.deviation[i] = conversion.deviation[c];
+    conversion.offset[i] = conversion.offset[c];
+    conversion.high[i] = conversion.high[c];
+    conversion.low[i] = conversion.low[c];
   }
   return conversion;
 }
@@ -55,19 +55,16 @@ inline void collate_floats(const RearrangeJob& whole, DType dtype, const Normali
   const int planes = whole.planar ? whole.out_channels : 1;
   const int period = whole.planar ? 1 : whole.out_channels;
   Conversion conversions[4];
-  auto* convert = kernels.convert;
-  for (int p = 0; p < planes; ++p) {
-    conversions[p] = make_conversion(normalize, p, period);
-    if (!kernels.converts_exactly(conversions[p], period)) convert = portable::convert;
-  }
+  for (int p = 0; p < planes; ++p)
+    conversions[p] = make_conversion(kernels, normalize, p, period, dtype);
   const bool in_order = !whole.planar && !whole.mirror && !whole.swap_red_blue &&
                         whole.channels == whole.out_channels;
   if (in_order)
-    return convert(
+    return kernels.convert(
         {whole.in, whole.size.height, whole.size.width * period, conversions, dtype, whole.out});
 
-  constexpr int tile_pixels = 2048;
-  alignas(64) std::uint8_t bytes[tile_pixels * 4];
+  alignas(64) std::uint8_t bytes[8192];
+  const int tile_pixels = static_cast<int>(sizeof bytes) / whole.out_channels & -64;
   const int tile_width = divide_up(whole.size.width, divide_up(whole.size.width, tile_pixels));
   const int tile_height = tile_pixels / tile_width;
   const auto element = static_cast<std::ptrdiff_t>(element_bytes(dtype));
@@ -87,12 +84,12 @@ inline void collate_floats(const RearrangeJob& whole, DType dtype, const Normali
       for (int p = 0; p < planes; ++p) {
         const OutRows out = {whole.out[y] + p * whole.plane_bytes + element * x * period,
                              whole.out.stride};
-        convert({{bytes + p * tile.plane_bytes, count},
-                 tile.size.height / joined,
-                 count * joined,
-                 &conversions[p],
-                 dtype,
-                 out});
+        kernels.convert({{bytes + p * tile.plane_bytes, count},
+                         tile.size.height / joined,
+                         count * joined,
+                         &conversions[p],
+                         dtype,
+                         out});
       }
     }
   }

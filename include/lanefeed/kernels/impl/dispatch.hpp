@@ -11,10 +11,8 @@ namespace detail {
 
 inline Kernels portable_kernels() {
   using namespace portable;
-  return {Isa::portable, 1,      16,        16,
-          weigh,         filter, transpose, line_from_rows,
-          transpose,     pick,   rearrange, converts_exactly,
-          convert};
+  return {Isa::portable,  1,         16,   16,        weigh,          filter, transpose,
+          line_from_rows, transpose, pick, rearrange, choose_formula, convert};
 }
 
 #if LANEFEED_BUILD_AVX2
@@ -31,7 +29,7 @@ inline Kernels avx2_kernels() {
           transpose,
           pick,
           rearrange,
-          converts_exactly,
+          choose_formula,
           convert};
 }
 #endif
@@ -50,7 +48,7 @@ inline Kernels neon_kernels() {
           transpose,
           pick,
           rearrange,
-          converts_exactly,
+          choose_formula,
           convert};
 }
 
@@ -74,7 +72,7 @@ inline Kernels sve_kernels() {
   kernels.least_strip_rows = sve::least_strip_rows();
   kernels.filter = sve::filter<sve::SveFilter>;
   kernels.rearrange = sve::rearrange;
-  kernels.converts_exactly = sve::converts_exactly;
+  kernels.choose_formula = sve::choose_formula;
   kernels.convert = sve::convert;
   return kernels;
 }

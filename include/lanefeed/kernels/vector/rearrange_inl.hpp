@@ -26,10 +26,18 @@ enum class Order { planar, interleaved, swapped };
 template <int In, int Out, bool Mirror, Order How>
 HWY_INLINE void move_pixels(const std::uint8_t* in, std::uint8_t* red, std::uint8_t* green,
                             std::uint8_t* blue, std::uint8_t* alpha, std::ptrdiff_t x) {
+#if HWY_TARGET == HWY_AVX2
+  if constexpr (In > 1 && How != Order::planar)
+    return shuffle_pixels<In, Mirror, How == Order::swapped>(in, red + In * x);
+#endif
   const Pixels d;
   hn::Vec<Pixels> r, g, b, a;
   if constexpr (In == 1) {
     r = g = b = a = mirrored<Mirror>(hn::LoadU(d, in));
+#if HWY_TARGET == HWY_AVX2
+  } else if constexpr (In == 3) {
+    split_rgb<Mirror>(in, r.raw, g.raw, b.raw);
+#endif
   } else {
     if constexpr (In == 3) {
       hn::LoadInterleaved3(d, in, r, g, b);
@@ -84,6 +92,7 @@ void move_image(const RearrangeJob& job) {
 template <int Channels>
 HWY_INLINE void move_colour(const RearrangeJob& job) {
   if (job.planar) return move_image<Channels, Channels, Order::planar>(job);
+
   if (job.swap_red_blue) return move_image<Channels, Channels, Order::swapped>(job);
   move_rows<Channels, Channels, true, Order::interleaved>(job);
 }

@@ -25,6 +25,7 @@ namespace narrower = portable;
 #include "lanefeed/kernels/vector/each_output_inl.hpp"
 #include "lanefeed/kernels/vector/filter_avx2_inl.hpp"
 #include "lanefeed/kernels/vector/lines_inl.hpp"
+#include "lanefeed/kernels/vector/pixels_avx2_inl.hpp"
 #include "lanefeed/kernels/vector/rearrange_inl.hpp"
 #include "lanefeed/kernels/vector/weights_inl.hpp"
 
