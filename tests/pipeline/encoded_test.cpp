@@ -7,8 +7,8 @@
 
 #include "lanefeed/codec/decoder.hpp"
 #include "pipeline/cases.hpp"
-#include "pipeline/refusal.hpp"
 #include "support/jpeg.hpp"
+#include "support/outcome.hpp"
 
 // ThreadSanitizer's runtime defines these operators itself.
 #if defined(__has_feature)

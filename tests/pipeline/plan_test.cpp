@@ -8,7 +8,7 @@
 #include <set>
 
 #include "pipeline/cases.hpp"
-#include "pipeline/refusal.hpp"
+#include "support/outcome.hpp"
 
 namespace {
 

@@ -7,7 +7,7 @@
 
 #include "lanefeed/kernels.hpp"
 #include "pipeline/cases.hpp"
-#include "pipeline/refusal.hpp"
+#include "support/outcome.hpp"
 
 namespace {
 

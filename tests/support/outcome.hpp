@@ -24,3 +24,6 @@ inline void check_has(const std::string& text, const std::string& part) {
 }
 
 }  // namespace support
+
+#define CHECK_REFUSED(call, text) \
+  CHECK_THROWS_WITH_AS(call, doctest::Contains(text), lanefeed::ArgumentError)

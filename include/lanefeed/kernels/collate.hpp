@@ -35,16 +35,28 @@ void collate(ImageView<const std::uint8_t> image, const AnyTensorView& slot,
 void collate(ImageView<const std::uint8_t> image, const AnyTensorView& slot,
              const Normalize& normalize, CollateOptions options = {});
 
-/// Stores each image into its slot of `batch`, with either form's further arguments.
-/// Also throws if there are more or fewer images than slots.
-template <class T, Layout L, class... Arguments>
+namespace detail {
+
+inline void check_batch_count(std::size_t images, std::size_t slots) {
+  if (images != slots)
+    fail<ArgumentError>("cannot collate %zu images into a batch of %zu", images, slots);
+}
+
+}  // namespace detail
+
+/// Stores each image into its slot of `batch`. Also throws if there are more or fewer than slots.
+template <class T, Layout L>
 void collate(Span<const ImageView<const std::uint8_t>> images, BatchView<T, L> batch,
-             const Arguments&... arguments) {
-  if (images.size() != batch.count()) {
-    detail::fail<ArgumentError>("cannot collate %zu images into a batch of %zu", images.size(),
-                                batch.count());
-  }
-  for (std::size_t i = 0; i < images.size(); ++i) collate(images[i], batch[i], arguments...);
+             CollateOptions options = {}) {
+  detail::check_batch_count(images.size(), batch.count());
+  for (std::size_t i = 0; i < images.size(); ++i) collate(images[i], batch[i], options);
+}
+
+template <class T, Layout L>
+void collate(Span<const ImageView<const std::uint8_t>> images, BatchView<T, L> batch,
+             const Normalize& normalize, CollateOptions options = {}) {
+  detail::check_batch_count(images.size(), batch.count());
+  for (std::size_t i = 0; i < images.size(); ++i) collate(images[i], batch[i], normalize, options);
 }
 
 LANEFEED_END_NAMESPACE

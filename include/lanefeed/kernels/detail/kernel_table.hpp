@@ -97,13 +97,14 @@ struct RearrangeJob {
   std::ptrdiff_t plane_bytes;
 };
 
-// Ways to compute a Conversion, all with the same result. See convert_inl.hpp.
+// Ways to compute a Conversion, all with the same result. See formulas_inl.hpp.
 enum class Formula { divide, reciprocal, linear };
 
 // (x / divisor * factor - mean) / deviation, for a row in which some channels take turns.
 struct Conversion {
   static constexpr int pattern = 12;          // a multiple of every number of channels
   static constexpr int length = pattern + 8;  // so that a vector can start anywhere in the pattern
+  int channels;
   float divisor;
   float factor;
   float mean[length];
@@ -119,7 +120,8 @@ struct Conversion {
 struct ConvertJob {
   InRows in;
   int rows;
-  int count;  // elements in a row
+  int count;    // elements in a row
+  bool mirror;  // only with one channel
   const Conversion* conversion;
   DType dtype;
   OutRows out;
@@ -139,8 +141,8 @@ struct Kernels {
   void (*transpose)(const TransposeJob& job);  // plain bytes of one channel, 32 rows or more
   void (*pick)(const PickRun* runs, int count, const std::uint8_t* in, std::uint8_t* out);
   void (*rearrange)(const RearrangeJob& job);
-  // Sets the formula, and its constants for the first `channels`.
-  void (*choose_formula)(Conversion& conversion, int channels, DType dtype);
+  // Sets the formula, and its constants for one turn of the channels.
+  void (*choose_formula)(Conversion& conversion, DType dtype);
   void (*convert)(const ConvertJob& job);
 };
 

@@ -43,16 +43,16 @@ inline std::uint16_t float16_bits(std::uint32_t bits) {
   return static_cast<std::uint16_t>((bits >> 16 & 0x8000) | half);
 }
 
-inline void choose_formula(Conversion& how, int /*channels*/, DType /*dtype*/) {
-  how.formula = Formula::divide;
-}
+inline void choose_formula(Conversion& how, DType /*dtype*/) { how.formula = Formula::divide; }
 
 inline void convert(const ConvertJob& job) {
   const Conversion& how = *job.conversion;
   for (int y = 0; y < job.rows; ++y) {
     for (std::ptrdiff_t i = 0, c = 0; i < job.count;
          ++i, c = c + 1 == Conversion::pattern ? 0 : c + 1) {
-      const float scaled = unfused(static_cast<float>(job.in[y][i]) / how.divisor * how.factor);
+      const float scaled =
+          unfused(static_cast<float>(job.in[y][job.mirror ? job.count - 1 - i : i]) / how.divisor *
+                  how.factor);
       const float value = (scaled - how.mean[c]) / how.deviation[c];
       std::uint32_t bits = 0;
       __builtin_memcpy(&bits, &value, sizeof bits);

@@ -11,13 +11,14 @@ namespace detail {
 inline Conversion make_conversion(const Kernels& kernels, const Normalize& normalize, int first,
                                   int period, DType dtype) {
   Conversion conversion = {};
+  conversion.channels = period;
   conversion.divisor = normalize.scaling() == Scaling::divide ? 255 : 1;
   conversion.factor = normalize.scaling() == Scaling::multiply ? static_cast<float>(1.0 / 255) : 1;
   for (int c = 0; c < period; ++c) {
     conversion.mean[c] = normalize.mean(first + c);
     conversion.deviation[c] = normalize.deviation(first + c);
   }
-  kernels.choose_formula(conversion, period, dtype);
+  kernels.choose_formula(conversion, dtype);
   for (int i = period, c = 0; i < Conversion::length; ++i, c = c + 1 < period ? c + 1 : 0) {
     conversion.mean[i] = conversion.mean[c];
     conversion.deviation[i] = conversion.deviation[c];
@@ -57,11 +58,11 @@ inline void collate_floats(const RearrangeJob& whole, DType dtype, const Normali
   Conversion conversions[4];
   for (int p = 0; p < planes; ++p)
     conversions[p] = make_conversion(kernels, normalize, p, period, dtype);
-  const bool in_order = !whole.planar && !whole.mirror && !whole.swap_red_blue &&
-                        whole.channels == whole.out_channels;
-  if (in_order)
-    return kernels.convert(
-        {whole.in, whole.size.height, whole.size.width * period, conversions, dtype, whole.out});
+  if (whole.out_channels == 1 ||
+      (!whole.planar && !whole.mirror && !whole.swap_red_blue && whole.channels > 1)) {
+    return kernels.convert({whole.in, whole.size.height, whole.size.width * period, whole.mirror,
+                            conversions, dtype, whole.out});
+  }
 
   alignas(64) std::uint8_t bytes[8192];
   const int tile_pixels = static_cast<int>(sizeof bytes) / whole.out_channels & -64;
@@ -87,6 +88,7 @@ inline void collate_floats(const RearrangeJob& whole, DType dtype, const Normali
         kernels.convert({{bytes + p * tile.plane_bytes, count},
                          tile.size.height / joined,
                          count * joined,
+                         false,
                          &conversions[p],
                          dtype,
                          out});

@@ -35,10 +35,11 @@ namespace detail::neon {
 namespace hn = hwy::HWY_NAMESPACE;
 namespace narrower = portable;
 
-#include "lanefeed/kernels/vector/convert_inl.hpp"
 #include "lanefeed/kernels/vector/each_output_inl.hpp"
 #include "lanefeed/kernels/vector/filter_neon_inl.hpp"
+#include "lanefeed/kernels/vector/formulas_inl.hpp"
 #include "lanefeed/kernels/vector/lines_inl.hpp"
+#include "lanefeed/kernels/vector/normalize_inl.hpp"
 #include "lanefeed/kernels/vector/rearrange_inl.hpp"
 #include "lanefeed/kernels/vector/weights_dot_inl.hpp"
 #include "lanefeed/kernels/vector/weights_inl.hpp"
@@ -76,9 +77,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 namespace narrower = neon;
 
 #define LANEFEED_SVE_LEVEL 1
-#include "lanefeed/kernels/vector/convert_inl.hpp"
 #include "lanefeed/kernels/vector/each_output_inl.hpp"
 #include "lanefeed/kernels/vector/filter_sve_inl.hpp"
+#include "lanefeed/kernels/vector/formulas_inl.hpp"
+#include "lanefeed/kernels/vector/normalize_inl.hpp"
 #include "lanefeed/kernels/vector/rearrange_inl.hpp"
 #undef LANEFEED_SVE_LEVEL
 

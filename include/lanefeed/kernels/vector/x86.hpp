@@ -21,10 +21,11 @@ namespace detail::avx2 {
 namespace hn = hwy::HWY_NAMESPACE;
 namespace narrower = portable;
 
-#include "lanefeed/kernels/vector/convert_inl.hpp"
 #include "lanefeed/kernels/vector/each_output_inl.hpp"
 #include "lanefeed/kernels/vector/filter_avx2_inl.hpp"
+#include "lanefeed/kernels/vector/formulas_inl.hpp"
 #include "lanefeed/kernels/vector/lines_inl.hpp"
+#include "lanefeed/kernels/vector/normalize_inl.hpp"
 #include "lanefeed/kernels/vector/pixels_avx2_inl.hpp"
 #include "lanefeed/kernels/vector/rearrange_inl.hpp"
 #include "lanefeed/kernels/vector/weights_inl.hpp"
