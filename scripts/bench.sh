@@ -7,10 +7,12 @@ names=()
 for script in "$root"/bench/*/run.sh; do names+=("$(basename "$(dirname "$script")")"); done
 
 if [[ $# -eq 0 ]]; then
+  failed=()
   for name in "${names[@]}"; do
     say "benchmark: $name"
-    bash "$root/bench/$name/run.sh"
+    bash "$root/bench/$name/run.sh" || failed+=("$name")
   done
+  ((${#failed[@]} == 0)) || die "these benchmarks did not finish: ${failed[*]}"
 elif [[ $1 == --list ]]; then
   printf '%s\n' "${names[@]}"
 elif [[ -f $root/bench/$1/run.sh ]]; then

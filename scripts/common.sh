@@ -56,7 +56,10 @@ need_clang() { need clang libclang-rt-dev llvm; }
 need_arm() {
   need qemu-user
   [[ $(uname -m) == aarch64 ]] || need g++-aarch64-linux-gnu
-  if is_debian || [[ -z ${LANEFEED_SYSROOT:-} ]]; then "$root/toolchains/make-sysroot.sh"; fi
+  # A sysroot that the caller made is theirs to fill.
+  local own=${LANEFEED_SYSROOT:-}
+  if [[ $own && -d $own/usr/include && ! -f $own/.lanefeed-packages ]]; then return; fi
+  "$root/toolchains/make-sysroot.sh"
 }
 
 # configure PRESET: after the first time, Ninja reruns CMake when it must.
