@@ -10,6 +10,10 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
+// If set, this thread calls it on memory that a Buffer has just got or is about to free. A loader's
+// workers drop the pages there, since malloc keeps freed ones, on whichever node first used them.
+inline thread_local void (*on_buffer_pages)(void* start, std::size_t bytes) = nullptr;
+
 // Uninitialized and aligned to a cache line. Unlike std::vector it never touches its pages, so
 // they land on the NUMA node of the thread that first writes them.
 template <class T>
@@ -38,12 +42,16 @@ class Buffer {
       const std::size_t capacity = count + count / 8;
       data_ = static_cast<T*>(::operator new(capacity * sizeof(T), alignment));
       capacity_ = capacity;
+      if (on_buffer_pages != nullptr) on_buffer_pages(data_, bytes());
     }
     return data_;
   }
 
   void release() noexcept {
-    if (data_ != nullptr) ::operator delete(data_, alignment);
+    if (data_ != nullptr) {
+      if (on_buffer_pages != nullptr) on_buffer_pages(data_, bytes());
+      ::operator delete(data_, alignment);
+    }
     data_ = nullptr;
     capacity_ = 0;
   }
