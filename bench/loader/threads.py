@@ -25,10 +25,14 @@ FEW = len(os.sched_getaffinity(0))
 
 
 def photo_seconds(programs: Path, data: Path, threads: int) -> float:
-    """For one image, over a whole run, with the threads' start."""
-    report = load(programs, data, f"--batch-size 512 --threads {threads}")
-    epoch = report["epochs"][0]
-    return float((report["setup_seconds"] + epoch["seconds"]) / epoch["images"])
+    """For one image, over a whole run, with the threads' start.
+
+    What is prefetched past the last epoch earns nothing, and many threads prefetch about 200
+    images more by then. Three epochs keep that to a few percent.
+    """
+    report = load(programs, data, f"--batch-size 512 --epochs 3 --threads {threads}")
+    seconds = report["setup_seconds"] + sum(epoch["seconds"] for epoch in report["epochs"])
+    return float(seconds / sum(epoch["images"] for epoch in report["epochs"]))
 
 
 def one_round(programs: Path, data: Path, turn: int) -> dict[str, float]:
@@ -86,7 +90,7 @@ def memory_table(programs: Path, photos: Path) -> list[str]:
 
 
 def main() -> None:
-    args = parse_arguments(__doc__, rounds=7)
+    args = parse_arguments(__doc__, rounds=5)
     with tempfile.TemporaryDirectory() as folder:
         link_photos(args.photos, Path(folder), 1024 * FEW)
         load(args.programs, args.photos, "")  # warms the page cache

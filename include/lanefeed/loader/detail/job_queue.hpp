@@ -2,6 +2,9 @@
 //
 // One mutex guards it all, and a worker takes it once for each sample. Only the consumer adds and
 // removes jobs, so only it allocates or frees a batch, and never while it holds the mutex.
+//
+// A new job wakes one worker, and each who wakes to find work for more wakes two others. So the
+// consumer pays for one wake-up, and no crowd is woken for samples that are gone before it runs.
 #pragma once
 
 #include <condition_variable>
@@ -37,13 +40,18 @@ class JobQueue {
         job_finished_.notify_one();
       }
     }
-    ++idle_;
-    work_added_.wait(lock, [&] { return stopped_ || open_ < jobs_.size(); });
-    --idle_;
+    const auto may_go = [&] { return stopped_ || open_ < jobs_.size(); };
+    const bool sleeps = !may_go();
+    work_added_.wait(lock, may_go);
     if (stopped_) return false;
     Job& job = *jobs_[open_];
     claim = {&job, job.claimed++};
     if (job.claimed == job.count) ++open_;
+    if (sleeps && may_go()) {
+      lock.unlock();
+      work_added_.notify_one();
+      work_added_.notify_one();
+    }
     return true;
   }
 
@@ -55,16 +63,10 @@ class JobQueue {
   std::size_t discarded() const { return discarded_.size(); }
 
   void push(std::unique_ptr<Job> job) {
-    const std::size_t count = job->count;
     std::unique_lock<std::mutex> lock(mutex_);
     jobs_.push_back(std::move(job));
-    const std::size_t idle = idle_;
     lock.unlock();
-    if (count >= idle) {
-      work_added_.notify_all();
-    } else {
-      for (std::size_t i = 0; i < count; ++i) work_added_.notify_one();
-    }
+    work_added_.notify_one();
   }
 
   // Whether the first job is finished. It also returns early when a discarded one is.
@@ -137,7 +139,6 @@ class JobQueue {
 
   std::mutex mutex_;
   std::size_t open_ = 0;  // the first job with a sample left to claim
-  std::size_t idle_ = 0;
   bool stopped_ = false;
   Jobs jobs_;
   Jobs discarded_;
