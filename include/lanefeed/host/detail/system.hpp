@@ -41,6 +41,10 @@ class ThreadClock {
   [[maybe_unused]] std::optional<std::int64_t> id_;
 };
 
+// Gives the whole pages in a block of the heap back to the kernel. Its contents are lost, and each
+// page lands anew on the node of the thread that next writes it.
+void drop_pages(void* start, std::size_t bytes);
+
 // At least 64-byte aligned, and untouched: each page lands on the node of the first thread to
 // write it. Throws std::bad_alloc.
 std::shared_ptr<void> allocate_pages(std::size_t bytes);

@@ -98,6 +98,11 @@ LANEFEED_INLINE double ThreadClock::seconds() const {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
 }
 
+LANEFEED_INLINE void drop_pages(void* start, std::size_t bytes) {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  if (std::align(page, page, start, bytes)) madvise(start, bytes / page * page, MADV_DONTNEED);
+}
+
 // Not malloc, which may hand out pages that another node has touched, and may keep freed ones.
 LANEFEED_INLINE std::shared_ptr<void> allocate_pages(std::size_t bytes) {
   if (bytes < (std::size_t{1} << 16)) {

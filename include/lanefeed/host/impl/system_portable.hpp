@@ -44,6 +44,8 @@ LANEFEED_INLINE ThreadClock ThreadClock::of_this_thread() { return {}; }
 
 LANEFEED_INLINE double ThreadClock::seconds() const { return -1; }
 
+LANEFEED_INLINE void drop_pages(void* /*start*/, std::size_t /*bytes*/) {}
+
 LANEFEED_INLINE std::shared_ptr<void> allocate_pages(std::size_t bytes) {
   return {::operator new (bytes, std::align_val_t{64}),
           [](void* start) { ::operator delete (start, std::align_val_t{64}); }};

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/core/detail/buffer.hpp"
 #include "lanefeed/host/detail/place.hpp"
 #include "lanefeed/host/detail/system.hpp"
 #include "lanefeed/loader/detail/job_queue.hpp"
@@ -190,6 +191,7 @@ class Crew {
   void work(std::size_t number, const Seat& seat, const CpuList& inherited) {
     // Pinned first, so that the scratch is first touched on its own node.
     take_seat(number, seat, inherited);
+    on_buffer_pages = drop_pages;
     Worker& worker = workers_[number];
     const Shift shift{*this, worker};
     SampleRunner runner(task_, worker.progress);
