@@ -23,7 +23,7 @@ namespace lf = lanefeed;
 using cases::Output;
 using lf::Pipeline;
 using lf::Size;
-using ByteVector = std::vector<std::uint8_t>;
+using support::ByteVector;
 
 thread_local std::size_t allocations = 0;
 

@@ -7,6 +7,8 @@
 
 #include "lanefeed/kernels.hpp"
 #include "pipeline/cases.hpp"
+#include "support/bytes.hpp"
+#include "support/each_isa.hpp"
 #include "support/outcome.hpp"
 
 namespace {
@@ -16,18 +18,7 @@ using cases::noise;
 using cases::Output;
 using lf::Pipeline;
 using lf::Size;
-using ByteVector = std::vector<std::uint8_t>;
-
-std::uint32_t crc32(const ByteVector& bytes) {
-  std::uint32_t table[256];
-  for (std::uint32_t i = 0; i < 256; ++i) {
-    table[i] = i;
-    for (int bit = 0; bit < 8; ++bit) table[i] = table[i] >> 1 ^ (table[i] & 1 ? 0xedb88320 : 0);
-  }
-  std::uint32_t crc = ~0U;
-  for (const std::uint8_t byte : bytes) crc = crc >> 8 ^ table[(crc ^ byte) & 255];
-  return ~crc;
-}
+using support::ByteVector;
 
 ByteVector run(const Pipeline& pipeline, cases::ConstPixels image, lf::Rng rng = lf::Rng(0)) {
   lf::Workspace workspace;
@@ -49,15 +40,17 @@ TEST_CASE("any order of steps gives torchvision's bytes, from just the source wi
     lf::Image window(plan.source_window().size(), job.channels);
     lf::flip(lf::crop(image, plan.source_window()), window, lf::Flip::none);
     const Output output(job.pipeline, plan.output_size(), job.output_channels);
-    plan.run(window, workspace, output.slot);
-    CHECK(crc32(output.bytes) == expected);
+    support::on_each_isa([&] {
+      std::memset(output.slot.data(), 0, output.bytes.size());
+      plan.run(window, workspace, output.slot);
+      CHECK(support::crc32(output.bytes) == expected);
+    });
 
     // The whole image this time, which also shows that the source is left alone.
     const Output again(job.pipeline, plan.output_size(), job.output_channels);
     job.pipeline.run(image, job.rng, workspace, again.slot);
     CHECK((again.bytes == output.bytes));
-    CHECK(std::memcmp(image.view().data(), job.image().view().data(),
-                      job.size.height * image.view().row_bytes()) == 0);
+    CHECK(support::same_pixels(image.view(), job.image().view()));
   }
   CHECK(count > 350);
 }
@@ -105,7 +98,7 @@ TEST_CASE("a plan runs into an HWC image of any size") {
            lf::TensorView<std::uint8_t, lf::Layout::nhwc>(got.view().data(), got.size(), 3));
   lf::Image expected({20, 15}, 3);
   lf::Resizer()(image, expected);
-  CHECK(std::memcmp(got.view().data(), expected.view().data(), 900) == 0);
+  CHECK(support::same_pixels(got.view(), expected.view()));
 }
 
 TEST_CASE("a label follows its pixel") {
