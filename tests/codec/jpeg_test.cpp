@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <vector>
 
@@ -118,7 +119,7 @@ TEST_CASE("CMYK and YCCK are taken as inverted, and converted without a profile"
     const lf::Image expected = draw(stored.size(), 3, [&](int x, int y, int c) {
       const double ink = 255 - sample_at(stored, x, y, c);
       const double paper = sample_at(stored, x, y, 3);
-      return paper - static_cast<int>(ink * paper / 255 + 0.5);
+      return paper - std::round(ink * paper / 255);
     });
     check_decodes_to(jpeg, expected);
   }

@@ -10,6 +10,6 @@ add_subdirectory(../.. lanefeed)
 add_executable(test_codec codec.cpp ../support/main.cpp
   ../codec/conformance_test.cpp ../codec/formats_test.cpp ../codec/jpeg_test.cpp)
 target_include_directories(test_codec PRIVATE ..)
-target_compile_definitions(test_codec PRIVATE LANEFEED_DECLARATIONS_ONLY
+target_compile_definitions(test_codec PRIVATE LANEFEED_DECLARATIONS_ONLY LEAST_JPEG_VERSION=3000000
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS "LANEFEED_TEST_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}/..\"")
 target_link_libraries(test_codec PRIVATE lanefeed::lanefeed)

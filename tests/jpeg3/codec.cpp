@@ -2,4 +2,6 @@
 #define LANEFEED_IMPLEMENTATION
 #include "lanefeed/codec/decoder.hpp"
 
-static_assert(LIBJPEG_TURBO_VERSION_NUMBER >= 3000000, "CMake has found another libjpeg-turbo");
+#if LIBJPEG_TURBO_VERSION_NUMBER < LEAST_JPEG_VERSION
+#error "CMake has found another libjpeg-turbo"
+#endif

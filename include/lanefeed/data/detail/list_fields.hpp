@@ -69,7 +69,8 @@ class ListFields {
   std::size_t size() const { return count_; }
   // Empty past the end.
   std::string_view operator[](std::size_t column) const {
-    return column < count_ ? std::string_view(fields_[column]) : std::string_view();
+    if (column >= count_) return {};
+    return fields_[column];
   }
 
  private:

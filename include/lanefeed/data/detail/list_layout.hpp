@@ -98,7 +98,7 @@ class LayoutFinder {
     for (std::size_t end = 0; end <= line.text.size(); ++end) {
       const bool ends_word = end == line.text.size() ||
                              std::string_view(" \t,;|\"").find(line.text[end]) != std::string::npos;
-      if (ends_word && images_.matches(std::string_view(line.text).substr(0, end))) return true;
+      if (ends_word && images_.matches(std::string_view{line.text}.substr(0, end))) return true;
     }
     const bool pathlike = path.find_first_of("/\\.") != std::string_view::npos &&
                           path.find(' ') == std::string_view::npos;

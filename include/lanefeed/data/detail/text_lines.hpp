@@ -29,7 +29,7 @@ class TextLines {
     ++number_;
     std::size_t length = 0;
     for (;;) {
-      const std::string_view rest = std::string_view(text_).substr(start_);
+      const std::string_view rest = std::string_view{text_}.substr(start_);
       while (length < rest.size() && !is_special(rest[length])) ++length;
       if (length > max_line_bytes) {
         fail<DataError>("line %zu is over the limit of %zu bytes", number_, max_line_bytes);
