@@ -39,6 +39,50 @@ TEST_CASE("Resize truncates the long side, and keeps it within max_size") {
   CHECK(draw_of(lf::Resize(256, lf::Filter::bilinear, 383), {640, 427}).output == Size{383, 256});
 }
 
+TEST_CASE("ResizeKeepRatio rounds both sides, and varies them only within its ranges") {
+  CHECK(draw_of(lf::ResizeKeepRatio(256), {640, 427}).output == Size{384, 256});
+  CHECK(draw_of(lf::ResizeKeepRatio(256, 1), {640, 427}).output == Size{256, 171});
+  CHECK(draw_of(lf::ResizeKeepRatio(Size{300, 100}), {640, 427}).output == Size{300, 200});
+  CHECK(!Pipeline{lf::ResizeKeepRatio(256)}.output_size());
+  CHECK(Pipeline{lf::CenterCrop(9), lf::ResizeKeepRatio(5)}.output_size() == Size{5, 5});
+
+  lf::ResizeKeepRatio varied(1000);
+  varied.random_scale_prob = 0.5;
+  varied.random_scale_range = {0.25, 0.25};
+  varied.random_scale_area = true;
+  varied.random_aspect_prob = 0.5;
+  varied.random_aspect_range = {4, 4};
+  std::set<std::pair<int, int>> sizes;
+  for (std::uint64_t position = 0; position < 50; ++position) {
+    const Size size = draw_of(varied, {30, 30}, position).output;
+    sizes.emplace(size.width, size.height);
+  }
+  CHECK(sizes == decltype(sizes){{1000, 1000}, {2000, 2000}, {2000, 500}, {4000, 1000}});
+  CHECK_REFUSED(draw_of(lf::ResizeKeepRatio(8, 1), {1000, 1}), "gives 8x0");
+  CHECK_REFUSED(Pipeline{lf::ResizeKeepRatio(8, 2)}, "longest 2");
+}
+
+TEST_CASE("TrimBorder takes as much off each side") {
+  CHECK(draw_of(lf::TrimBorder(3), {20, 7}).crop == Rect{3, 3, 14, 1});
+  CHECK_REFUSED(draw_of(lf::TrimBorder(3), {20, 6}), "leaves nothing");
+  CHECK_REFUSED(Pipeline{lf::TrimBorder(-1)}, "border_size -1");
+}
+
+TEST_CASE("a choice of filters is drawn for each sample, and moves no crop") {
+  const lf::RandomResizedCrop plain(224);
+  lf::RandomResizedCrop either = plain;
+  either.interpolation_choices = {lf::Filter::box, lf::Filter::bicubic};
+  std::map<lf::Filter, int> counts;
+  for (std::uint64_t position = 0; position < 200; ++position) {
+    const lf::Draw draw = draw_of(either, {500, 375}, position);
+    ++counts[draw.interpolation];
+    CHECK(draw.crop == draw_of(plain, {500, 375}, position).crop);
+  }
+  CHECK(counts.size() == 2);
+  CHECK(std::abs(counts[lf::Filter::box] - 100) < 30);
+  CHECK(Pipeline{either}.fingerprint() != Pipeline{plain}.fingerprint());
+}
+
 TEST_CASE("RandomResizedCrop falls back to the middle, with each side at least 1") {
   const lf::RandomResizedCrop wide(224, {4, 5}, {50, 60});
   const lf::RandomResizedCrop tall(224, {4, 5}, {0.01, 0.02});

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "lanefeed/core/geometry.hpp"
+#include "lanefeed/kernels/filter.hpp"
 #include "lanefeed/kernels/flip.hpp"
 
 namespace lanefeed {
@@ -18,6 +19,7 @@ struct Draw {
   Rect crop;  ///< reaches outside the input where the step pads
   Size output;
   Flip flip = Flip::none;
+  Filter interpolation = Filter::bilinear;  ///< of the resize, if there is one
 };
 
 }  // namespace lanefeed

@@ -20,6 +20,8 @@ class Step {
   Step(const CenterCrop& step);
   Step(const RandomCrop& step);
   Step(const RandomResizedCrop& step);
+  Step(const ResizeKeepRatio& step);
+  Step(const TrimBorder& step);
   Step(const RandomHorizontalFlip& step);
   Step(const RandomVerticalFlip& step);
   Step(const Normalize& step);

@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "lanefeed/core/image_view.hpp"
 #include "lanefeed/core/rng.hpp"
@@ -76,12 +77,15 @@ struct Resize {
   std::optional<int> max_size;
 };
 
-/// Keeps the middle. An image that is too small is padded with zeros.
+/// Keeps the middle. An image that is too small is padded: with zeros, unless the last two options
+/// say otherwise, as in timm's CenterCropOrPad.
 struct CenterCrop {
   explicit CenterCrop(int side) : size{side, side} {}
   explicit CenterCrop(Size exact) : size(exact) {}
 
   Size size;
+  Fill fill;
+  PaddingMode padding_mode = PaddingMode::constant;
 };
 
 /// Pads, then keeps a part at a random place. An image that is still too small is an
@@ -115,6 +119,36 @@ struct RandomResizedCrop {
   Range scale;
   Range ratio;
   Filter interpolation;
+  /// If there are any, each sample draws one of these instead, as with timm's "random".
+  std::vector<Filter> interpolation_choices;
+};
+
+/// timm's. Scales the image so that it covers `size` (`longest` is 0) or fits in it (1), or between
+/// the two. With their probabilities, it then varies the scale and the aspect ratio.
+struct ResizeKeepRatio {
+  explicit ResizeKeepRatio(int side, double fit = 0, Filter filter = Filter::bilinear)
+      : ResizeKeepRatio(Size{side, side}, fit, filter) {}
+  explicit ResizeKeepRatio(Size target, double fit = 0, Filter filter = Filter::bilinear)
+      : size(target), longest(fit), interpolation(filter) {}
+
+  Size size;
+  double longest;
+  Filter interpolation;
+  std::vector<Filter> interpolation_choices;  ///< as in RandomResizedCrop
+  double random_scale_prob = 0;
+  Range random_scale_range = {0.85, 1.05};
+  /// Whether the range is of the share of the area that stays in view, rather than of the sides.
+  bool random_scale_area = false;
+  double random_aspect_prob = 0;
+  Range random_aspect_range = {0.9, 1.11};
+};
+
+/// timm's. Takes `border_size` pixels off each side. An image that has none left is an
+/// ArgumentError.
+struct TrimBorder {
+  explicit TrimBorder(int pixels) : border_size(pixels) {}
+
+  int border_size;
 };
 
 /// Swaps left and right, with probability `p`.

@@ -1,4 +1,4 @@
-// CenterCrop and RandomCrop.
+// CenterCrop, RandomCrop and TrimBorder.
 #pragma once
 
 #include <algorithm>
@@ -11,12 +11,30 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
+inline const char* padding_mode_name(PaddingMode mode) {
+  return enumerator_name(mode, {"constant", "edge", "reflect", "symmetric"}, "PaddingMode");
+}
+
+inline void set_border(Operation& operation, PaddingMode mode, Fill fill) {
+  operation.border.mode = mode;
+  operation.options.add("padding_mode", padding_mode_name(mode));
+  if (mode != PaddingMode::constant) return;
+  operation.border.fill = fill;
+  const std::uint8_t* levels = fill.levels;
+  operation.options.add("fill",
+                        {1.0 * levels[0], 1.0 * levels[1], 1.0 * levels[2], 1.0 * levels[3]});
+}
+
 class CenterCropOperation final : public Operation {
  public:
   explicit CenterCropOperation(const CenterCrop& step)
       : Operation(StepKind::center_crop, "CenterCrop"), size_(step.size) {
     check_size(size_, name);
     add_size(options, size_);
+    const std::uint8_t* levels = step.fill.levels;
+    if (step.padding_mode != PaddingMode::constant || *std::max_element(levels, levels + 4) > 0) {
+      set_border(*this, step.padding_mode, step.fill);
+    }
   }
 
   Draw draw(Size input, Rng /*rng*/) const override {
@@ -49,8 +67,7 @@ class RandomCropOperation final : public Operation {
                           padding.left, padding.top, padding.right, padding.bottom, max_side);
     }
     check_size(step.size, name);
-    const char* mode = enumerator_name(step.padding_mode,
-                                       {"constant", "edge", "reflect", "symmetric"}, "PaddingMode");
+    padding_mode_name(step.padding_mode);  // checked even where it is not used
     add_size(options, step.size);
     if (most > 0) {
       options.add("padding", {1.0 * padding.left, 1.0 * padding.top, 1.0 * padding.right,
@@ -59,14 +76,8 @@ class RandomCropOperation final : public Operation {
     if (step.pad_if_needed) options.add("pad_if_needed", "true");
     if (most == 0 && !step.pad_if_needed) return;
 
-    border.mode = step.padding_mode;
     border.first = padding;
-    options.add("padding_mode", mode);
-    if (border.mode == PaddingMode::constant) {
-      border.fill = step.fill;
-      const std::uint8_t* levels = step.fill.levels;
-      options.add("fill", {1.0 * levels[0], 1.0 * levels[1], 1.0 * levels[2], 1.0 * levels[3]});
-    }
+    set_border(*this, step.padding_mode, step.fill);
   }
 
   Draw draw(Size input, Rng rng) const override {
@@ -96,6 +107,35 @@ class RandomCropOperation final : public Operation {
   }
 
   RandomCrop step_;
+};
+
+class TrimBorderOperation final : public Operation {
+ public:
+  explicit TrimBorderOperation(const TrimBorder& step)
+      : Operation(StepKind::trim_border, "TrimBorder"), pixels_(step.border_size) {
+    if (pixels_ < 0 || pixels_ > max_side) {
+      fail<ArgumentError>("TrimBorder has border_size %d: it must be from 0 to %d", pixels_,
+                          max_side);
+    }
+    options.add("border_size", {1.0 * pixels_});
+  }
+
+  Draw draw(Size input, Rng /*rng*/) const override {
+    const Size size = {input.width - 2 * pixels_, input.height - 2 * pixels_};
+    if (size.width < 1 || size.height < 1) {
+      fail<ArgumentError>("TrimBorder(%d) leaves nothing of a %dx%d image", pixels_, input.width,
+                          input.height);
+    }
+    return {input, {pixels_, pixels_, size.width, size.height}, size, Flip::none};
+  }
+
+  std::optional<Size> output_size(std::optional<Size> input) const override {
+    if (!input) return std::nullopt;
+    return draw(*input, Rng(0)).output;
+  }
+
+ private:
+  int pixels_;
 };
 
 }  // namespace detail

@@ -22,6 +22,8 @@ enum class StepKind : std::uint32_t {
   vertical_flip = 6,
   normalize = 7,
   lambda = 8,
+  resize_keep_ratio = 9,
+  trim_border = 10,
 };
 
 // The Draw that changes nothing.
@@ -51,7 +53,6 @@ class Operation {
   StepKind kind;
   const char* name;
   Signature options;
-  Filter filter = Filter::bilinear;
   Border border;
   std::optional<Normalize> normalize;
   Lambda::InPlace change;

@@ -52,7 +52,7 @@ inline ResizeGeometry resize_geometry(const Draw& draw, Rect window) {
 inline Rect input_window(const Operation& operation, const Draw& draw, Rect window) {
   if (operation.needs_pixels()) return draw.crop;
   if (resizes(draw)) {
-    return shifted(resize_source_window(resize_geometry(draw, window), operation.filter),
+    return shifted(resize_source_window(resize_geometry(draw, window), draw.interpolation),
                    draw.crop);
   }
   const Rect rect = traced_back(draw, window);

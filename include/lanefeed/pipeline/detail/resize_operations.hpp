@@ -1,4 +1,4 @@
-// Resize and RandomResizedCrop.
+// Resize, RandomResizedCrop and ResizeKeepRatio.
 #pragma once
 
 #include <sleef.h>
@@ -7,6 +7,8 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/pipeline/detail/operation.hpp"
@@ -17,6 +19,22 @@ namespace detail {
 inline const char* interpolation_name(Filter filter) {
   return enumerator_name(filter, {"nearest", "box", "bilinear", "hamming", "bicubic", "lanczos"},
                          "Filter");
+}
+
+template <class Step>
+void add_interpolation(Signature& signature, const Step& step) {
+  std::string names;
+  for (const Filter filter : step.interpolation_choices) {
+    names.append(names.empty() ? "" : "|").append(interpolation_name(filter));
+  }
+  signature.add("interpolation", names.empty() ? interpolation_name(step.interpolation) : names);
+}
+
+// From a stream of its own, so that having a choice changes no other draw.
+template <class Step>
+Filter draw_interpolation(const Step& step, Rng rng) {
+  const std::vector<Filter>& choices = step.interpolation_choices;
+  return choices.empty() ? step.interpolation : choices[rng.stream(0).below(choices.size())];
 }
 
 class ResizeOperation final : public Operation {
@@ -36,13 +54,13 @@ class ResizeOperation final : public Operation {
       fail<ArgumentError>("Resize has max_size %d: it must be above the shorter side, %d",
                           *step.max_size, *step.shorter_side);
     }
-    filter = step.interpolation;
-    options.add("interpolation", interpolation_name(filter));
+    options.add("interpolation", interpolation_name(step.interpolation));
   }
 
   Draw draw(Size input, Rng /*rng*/) const override {
     Draw result = identity(input);
     result.output = resized(input);
+    result.interpolation = step_.interpolation;
     return result;
   }
 
@@ -94,14 +112,13 @@ class RandomResizedCropOperation final : public Operation {
     add_size(options, step.size);
     add_range("scale", step.scale, step.scale.low >= 0 && step.scale.high > 0, "0 <= low <= high");
     add_range("ratio", step.ratio, step.ratio.low > 0, "0 < low <= high");
-    filter = step.interpolation;
-    options.add("interpolation", interpolation_name(filter));
+    add_interpolation(options, step);
     log_ratio_ = {Sleef_cinz_logd1_u10purec(step.ratio.low),
                   Sleef_cinz_logd1_u10purec(step.ratio.high)};
   }
 
   Draw draw(Size input, Rng rng) const override {
-    return {input, box(input, rng), step_.size, Flip::none};
+    return {input, box(input, rng), step_.size, Flip::none, draw_interpolation(step_, rng)};
   }
 
   std::optional<Size> output_size(std::optional<Size> /*input*/) const override {
@@ -149,6 +166,81 @@ class RandomResizedCropOperation final : public Operation {
 
   RandomResizedCrop step_;
   Range log_ratio_;
+};
+
+// The arithmetic is timm's, in its order, since the sides are rounded from it.
+class ResizeKeepRatioOperation final : public Operation {
+ public:
+  explicit ResizeKeepRatioOperation(const ResizeKeepRatio& step)
+      : Operation(StepKind::resize_keep_ratio, "ResizeKeepRatio"), step_(step) {
+    check_size(step.size, name);
+    add_size(options, step.size);
+    add_share("longest", step.longest);
+    add_interpolation(options, step);
+    add_share("random_scale_prob", step.random_scale_prob);
+    if (step.random_scale_prob > 0) {
+      add_range("random_scale_range", step.random_scale_range);
+      if (step.random_scale_area) options.add("random_scale_area", "true");
+    }
+    add_share("random_aspect_prob", step.random_aspect_prob);
+    if (step.random_aspect_prob > 0) {
+      add_range("random_aspect_range", step.random_aspect_range);
+      log_aspect_ = {Sleef_cinz_logd1_u10purec(step.random_aspect_range.low),
+                     Sleef_cinz_logd1_u10purec(step.random_aspect_range.high)};
+    }
+  }
+
+  Draw draw(Size input, Rng rng) const override {
+    const double across = 1.0 * input.width / step_.size.width;
+    const double down = 1.0 * input.height / step_.size.height;
+    const double shrink = unfused(std::max(across, down) * step_.longest) +
+                          unfused(std::min(across, down) * (1 - step_.longest));
+    double scale = 1;
+    if (rng.uniform() < step_.random_scale_prob) {
+      scale = rng.uniform(step_.random_scale_range.low, step_.random_scale_range.high);
+      if (step_.random_scale_area) scale = 1 / std::sqrt(scale);
+    }
+    double aspect = 1;
+    if (rng.uniform() < step_.random_aspect_prob) {
+      aspect = std::sqrt(Sleef_cinz_expd1_u10purec(rng.uniform(log_aspect_.low, log_aspect_.high)));
+    }
+    const double width = std::nearbyint(input.width * (scale * aspect) / shrink);
+    const double height = std::nearbyint(input.height * (scale / aspect) / shrink);
+    if (std::min(width, height) < 1 || std::max(width, height) > max_side) {
+      fail<ArgumentError>(
+          "ResizeKeepRatio of a %dx%d image gives %.0fx%.0f: each side must be from 1 to %d",
+          input.width, input.height, width, height, max_side);
+    }
+    Draw result = identity(input);
+    result.output = {static_cast<int>(width), static_cast<int>(height)};
+    result.interpolation = draw_interpolation(step_, rng);
+    return result;
+  }
+
+  std::optional<Size> output_size(std::optional<Size> input) const override {
+    if (!input || step_.random_scale_prob > 0 || step_.random_aspect_prob > 0) return std::nullopt;
+    return draw(*input, Rng(0)).output;
+  }
+
+ private:
+  void add_share(const char* key, double share) {
+    if (!is_finite(share) || share < 0 || share > 1) {
+      fail<ArgumentError>("ResizeKeepRatio has %s %g: it must be from 0 to 1", key, share);
+    }
+    if (share > 0) options.add(key, {share});
+  }
+
+  void add_range(const char* key, Range range) {
+    if (!is_finite(range.low) || !is_finite(range.high) || range.low <= 0 ||
+        range.low > range.high) {
+      fail<ArgumentError>("ResizeKeepRatio has %s (%g, %g): it needs finite 0 < low <= high", key,
+                          range.low, range.high);
+    }
+    options.add(key, {range.low, range.high});
+  }
+
+  ResizeKeepRatio step_;
+  Range log_aspect_;
 };
 
 }  // namespace detail

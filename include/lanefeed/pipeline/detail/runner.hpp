@@ -122,7 +122,7 @@ class Runner final : private RowReader {
         call(operation, draw, route.rng.stream(recipe.streams[step]), wanted, slot.channels());
       } else if (resizes(draw)) {
         settle_flip();
-        resize_to(resize_geometry(draw, wanted), operation.filter, recipe.options.pillow);
+        resize_to(resize_geometry(draw, wanted), draw.interpolation, recipe.options.pillow);
       } else if (const Rect rect = traced_back(draw, wanted); !is_inside(rect, draw.input)) {
         pad(operation.border, draw.input, rect, route.windows[step], slot.channels());
       }
@@ -145,7 +145,7 @@ class Runner final : private RowReader {
     const int divisor = shortcut ? scale_down(decoder_, shortcut->least_size(route.source)) : 1;
     if (divisor == 1) return 0;
     const ResizeGeometry geometry = shortcut->geometry(divisor);
-    const Filter filter = recipe[shortcut->step].filter;
+    const Filter filter = route.draws[shortcut->step].interpolation;
     undecoded_ = shifted(resize_source_window(geometry, filter), shortcut->cover(divisor));
     resize_to(geometry, filter, recipe.options.pillow);
     owed_ = shortcut->flip;

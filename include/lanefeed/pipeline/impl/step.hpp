@@ -21,6 +21,12 @@ LANEFEED_INLINE Step::Step(const RandomCrop& step)
 LANEFEED_INLINE Step::Step(const RandomResizedCrop& step)
     : operation_(std::make_shared<detail::RandomResizedCropOperation>(step)) {}
 
+LANEFEED_INLINE Step::Step(const ResizeKeepRatio& step)
+    : operation_(std::make_shared<detail::ResizeKeepRatioOperation>(step)) {}
+
+LANEFEED_INLINE Step::Step(const TrimBorder& step)
+    : operation_(std::make_shared<detail::TrimBorderOperation>(step)) {}
+
 LANEFEED_INLINE Step::Step(const RandomHorizontalFlip& step)
     : operation_(std::make_shared<detail::FlipOperation>(Flip::horizontal, step.p)) {}
 
