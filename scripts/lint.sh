@@ -18,6 +18,15 @@ sources() {
   done < <(git ls-files -z --cached --others --exclude-standard -- "$@")
 }
 
+python_tools() {
+  if ! cmp -s scripts/lint-requirements.txt build/lint/requirements.txt; then
+    need python3-venv
+    python3 -m venv build/lint
+    build/lint/bin/pip install --quiet --disable-pip-version-check -r scripts/lint-requirements.txt
+    cp scripts/lint-requirements.txt build/lint/requirements.txt
+  fi
+}
+
 # Other versions of clang-format and clang-tidy judge differently.
 lint_format() {
   need clang-format-14
@@ -32,21 +41,22 @@ lint_tidy() {
   need clang-tidy-14
   configure release
   ninja -C build/release build.ninja >/dev/null
+  need python3-dev
+  python_tools
+  local nanobind python_headers
+  nanobind=$(build/lint/bin/python -m nanobind --include_dir)
+  python_headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
   sources '*.cpp'
   printf '%s\n' build/release/compiled/*.cpp "${files[@]}" | grep -E "${LANEFEED_TIDY_ONLY:-.}" |
     xargs -d '\n' -n 1 -P "$cpus" clang-tidy-14 -p build/release --quiet \
-      --extra-arg=-std=c++17 --extra-arg=-Wno-unknown-warning-option 2>&1 |
+      --extra-arg=-std=c++17 --extra-arg=-Wno-unknown-warning-option \
+      --extra-arg="-isystem$nanobind" --extra-arg="-isystem$python_headers" 2>&1 |
     sed -E '/^[0-9]+ warnings? generated/d'
 }
 
 lint_python() {
   local tools=build/lint/bin
-  if ! cmp -s scripts/lint-requirements.txt build/lint/requirements.txt; then
-    need python3-venv
-    python3 -m venv build/lint
-    $tools/pip install --quiet --disable-pip-version-check -r scripts/lint-requirements.txt
-    cp scripts/lint-requirements.txt build/lint/requirements.txt
-  fi
+  python_tools
   if [[ $fix ]]; then
     $tools/ruff check --quiet --fix-only
     $tools/ruff format --quiet

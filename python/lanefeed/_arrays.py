@@ -1,0 +1,138 @@
+"""Turns what callers pass into the NumPy views that the extension takes."""
+
+import operator
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import ArgumentError, DataError
+from ._types import DType, Encoded, Layout, Pixels, Size
+
+# DLPack's numbers for ordinary and for pinned memory.
+_HOST_DEVICES = (1, 3)
+_MAX_SIDE = 1 << 24
+# NumPy has no bfloat16, so uint16 holds its bits.
+_STORAGE = {"uint8": "uint8", "float32": "float32", "float16": "float16", "bfloat16": "uint16"}
+
+
+def as_array(value: Any) -> NDArray[Any]:
+    """A view, unless `value` has no memory to share."""
+    if isinstance(value, np.ndarray):
+        return value
+    if isinstance(value, bytes | bytearray):
+        return np.frombuffer(value, np.uint8)
+    if hasattr(value, "__dlpack_device__"):
+        if value.__dlpack_device__()[0] not in _HOST_DEVICES:
+            raise ArgumentError("the tensor is not in the CPU's memory")
+        try:
+            return np.from_dlpack(value)
+        except (BufferError, RuntimeError) as error:
+            raise ArgumentError(f"the tensor cannot be shared with NumPy: {error}") from error
+    if is_pil_image(value) and value.mode not in ("L", "RGB"):
+        raise ArgumentError(f"the PIL image has mode {value.mode}: convert it to RGB or L")
+    array = np.asarray(value)
+    if array.dtype.kind in "OUS":
+        raise ArgumentError(f"expected an array, a tensor or an image, not {type(value).__name__}")
+    return array
+
+
+def is_pil_image(value: Any) -> bool:
+    return hasattr(value, "getbands")
+
+
+def as_image(value: Any) -> Pixels:
+    """An HWC view of an HWC or HW image."""
+    array = as_array(value)
+    if array.dtype != np.uint8:
+        raise ArgumentError(f"an image must hold uint8, not {array.dtype}")
+    if array.ndim == 2:
+        return array[:, :, None]
+    if array.ndim != 3 or array.shape[2] not in (1, 3, 4):
+        hint = ": give a CHW tensor as .permute(1, 2, 0)" if array.ndim == 3 else ""
+        raise ArgumentError(
+            f"an image must be HW, or HWC with 1, 3 or 4 channels, not {array.shape}{hint}"
+        )
+    return array
+
+
+def as_encoded(value: Encoded, max_file_bytes: int) -> Pixels:
+    """The bytes of an encoded image, or of the file that holds one."""
+    if isinstance(value, str | os.PathLike):
+        value = read_file(value, max_file_bytes)
+    array = as_array(value)
+    if array.dtype != np.uint8 or array.ndim != 1:
+        raise ArgumentError(
+            f"an encoded image must be a path, bytes or a flat uint8 array, "
+            f"not {array.dtype} of shape {array.shape}"
+        )
+    return np.ascontiguousarray(array)
+
+
+def read_file(path: str | os.PathLike[str], max_bytes: int) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            size = os.fstat(file.fileno()).st_size
+            # A pipe or a device has no size to go by.
+            data = b"" if size > max_bytes else _read_at_most(file, size, max_bytes + 1)
+    except OSError as error:
+        raise DataError(f"cannot read the file: {error.strerror}") from error
+    if max(size, len(data)) > max_bytes:
+        raise DataError(f"the file has more than the limit of {max_bytes} bytes (max_file_bytes)")
+    return data
+
+
+def _read_at_most(file: Any, expected: int, limit: int) -> bytes:
+    parts = [file.read(expected)]
+    left = limit - len(parts[0])
+    while left > 0 and (part := file.read(min(left, 1 << 16))):
+        parts.append(part)
+        left -= len(part)
+    return b"".join(parts)
+
+
+@contextmanager
+def naming(data: object) -> Iterator[None]:
+    """If `data` is a path, puts it in front of the library's errors."""
+    try:
+        yield
+    except (ArgumentError, DataError) as error:
+        if isinstance(data, str | os.PathLike):
+            error.args = (f"{os.fsdecode(data)}: {error}",)
+        raise
+
+
+def as_size(size: Any) -> Size:
+    try:
+        height, width = map(operator.index, size)
+    except (TypeError, ValueError):
+        raise ArgumentError(f"the size must be (height, width), not {size!r}") from None
+    if not (1 <= height <= _MAX_SIDE and 1 <= width <= _MAX_SIDE):
+        raise ArgumentError(f"the size is {size!r}: each side must be from 1 to {_MAX_SIDE}")
+    return height, width
+
+
+def dtype_name(dtype: Any, normalizes: bool) -> DType:
+    """Also takes NumPy's and torch's types. By default float32 with a Normalize, or else uint8."""
+    if dtype is None:
+        return "float32" if normalizes else "uint8"
+    name: Any = getattr(dtype, "__name__", None) or str(dtype).removeprefix("torch.")
+    if name not in _STORAGE:
+        raise ArgumentError(f"dtype cannot be {dtype!r}: give one of {', '.join(_STORAGE)}")
+    return name  # type: ignore[no-any-return]
+
+
+def storage_type(dtype: DType) -> np.dtype[Any]:
+    return np.dtype(_STORAGE[dtype])
+
+
+def image_shape(size: Size, channels: int, layout: Layout) -> tuple[int, int, int]:
+    return (channels, *size) if layout == "nchw" else (*size, channels)
+
+
+def check_no_dtype(dtype: object) -> None:
+    if dtype is not None:
+        raise ArgumentError("give either dtype or out, which has its own")

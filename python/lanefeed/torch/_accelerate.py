@@ -1,0 +1,191 @@
+"""A data set that decodes and runs its leading steps natively, inside any loader."""
+
+import io
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NoReturn, TypeVar
+
+import PIL.Image
+import torch
+from torch.utils.data import ConcatDataset, Dataset, Subset
+from torchvision import tv_tensors
+
+from .._arrays import naming, read_file
+from .._codec import DecodeOptions
+from .._errors import ArgumentError
+from .._index import SeekIndex, build_seek_index
+from .._loader import checked_index, warn
+from .._pipeline import Pipeline
+from .._sources import ImageList
+from .._types import Path
+from ._datasets import check_folder, copy_of
+from ._geometry import name_of
+from ._recipe import RESIZE_IN_TORCH, Recipe, describe, installed_pillow, split
+
+Data = TypeVar("Data")
+
+
+def accelerate(dataset: Data, *, index: Path = "off") -> Data:
+    """Wraps a torchvision ImageFolder, or a Subset or ConcatDataset of them, for any loader.
+
+    Decoding and the leading steps that Lanefeed knows run natively, with draws from torch's
+    generator. The remaining transforms get the PIL image or tensor that they expect. The wrapper
+    reads and sets the attributes of `dataset`, so a later change of `transform` holds.
+
+    `index` is the seek index: "off", a file that all workers share and that is built if it is
+    missing, or "memory", where each worker keeps its own. Raises ArgumentError for another kind of
+    data set, or one with its own `loader`.
+    """
+    folders: list[Any] = []
+    result = _wrap(dataset, folders)
+    seek_index = None
+    if checked_index(index) == "memory":
+        seek_index = SeekIndex()
+    elif index != "off":
+        paths = (path for folder in folders for path, _ in folder.samples)
+        build_seek_index(ImageList(paths), index)
+        seek_index = SeekIndex(index)
+    for folder in folders:
+        folder._lanefeed_index = seek_index
+    return result  # type: ignore[no-any-return]
+
+
+def _wrap(dataset: Any, folders: list[Any]) -> Any:
+    if isinstance(dataset, Subset | ConcatDataset):
+        outer = copy_of(dataset)
+        if isinstance(dataset, Subset):
+            outer.dataset = _wrap(dataset.dataset, folders)
+        else:
+            outer.datasets = [_wrap(part, folders) for part in dataset.datasets]
+        return outer
+    dataset = getattr(dataset, "_lanefeed_wrapped", dataset)
+    check_folder(dataset)
+    parts = split(dataset.transform)
+    if parts.reason == RESIZE_IN_TORCH:
+        warn(f"{describe(parts.rest[0])} stays in torch, and slow, since it {parts.reason}")
+    folders.append(Accelerated(dataset))
+    return folders[-1]
+
+
+class Accelerated(Dataset):  # type: ignore[misc,type-arg,unused-ignore]
+    """Calls the data set's own `__getitem__`, on a copy with another `loader` and `transform`."""
+
+    def __init__(self, dataset: Any) -> None:
+        self._lanefeed_wrapped = dataset
+        self._lanefeed_index: SeekIndex | None = None
+        self._lanefeed_runner: _Runner | None = None
+
+    def __len__(self) -> int:
+        return len(self._lanefeed_wrapped)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._lanefeed_view()[index]
+
+    def __getitems__(self, indices: Sequence[Any]) -> Any:
+        view = self._lanefeed_view()
+        if hasattr(view, "__getitems__"):
+            return view.__getitems__(indices)
+        return [view[index] for index in indices]
+
+    def _lanefeed_view(self) -> Any:
+        """Reads the transform anew each time, since callers replace it and change its steps."""
+        view = copy_of(self._lanefeed_wrapped)
+        check_folder(view)
+        parts = split(view.transform)
+        options = replace(parts.recipe.decode_options(), index=self._lanefeed_index)
+        runner = self._lanefeed_runner
+        if runner is None or (runner.recipe, runner.options) != (parts.recipe, options):
+            runner = self._lanefeed_runner = _Runner(parts.recipe, options)
+        # The caller's own code may look at the metadata, as ImageOps.exif_transpose does.
+        own_code = view.transform is None or any(
+            name_of(step) in ("", "v1.Lambda", "v2.Lambda") for step in parts.rest
+        )
+        if parts.recipe == Recipe():
+            view.loader = lambda path: runner.run(path, own_code)
+            return view
+
+        original = view.transform
+
+        def transform(image: Any, *more: Any) -> Any:
+            if not isinstance(image, UndecodedImage):
+                return original(image, *more)
+            if more:
+                return original(self._lanefeed_wrapped.loader(image.path), *more)
+            result = runner.run(image.path, own_code)
+            for step in parts.rest:
+                result = step(result)
+            return result
+
+        view.loader, view.transform = UndecodedImage, transform
+        return view
+
+    def __getattr__(self, name: str) -> Any:
+        # Unpickling asks for names before there is a data set to ask.
+        if name.startswith(("_lanefeed_", "__")):
+            raise AttributeError(name)
+        return getattr(self._lanefeed_wrapped, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith(("_lanefeed_", "__")):
+            object.__setattr__(self, name, value)
+        else:
+            setattr(self._lanefeed_wrapped, name, value)
+
+    def __repr__(self) -> str:
+        return f"accelerate({self._lanefeed_wrapped!r})"
+
+
+class UndecodedImage:
+    """Stands for a file between `loader` and `transform`, so that only its crop is decoded."""
+
+    def __init__(self, path: Any) -> None:
+        self.path = path
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("__") and name != "__array_interface__":
+            raise AttributeError(name)
+        raise ArgumentError(
+            f"the data set's __getitem__ uses the image (its {name}) before `transform`, but "
+            "accelerate decodes it only there: do that in a transform, or open the image with "
+            "torchvision.datasets.folder.default_loader"
+        )
+
+
+class _Runner:
+    def __init__(self, recipe: Recipe, options: DecodeOptions) -> None:
+        self.recipe = recipe
+        self.options = options
+        self._is_random = recipe.is_random
+        self._pipeline = Pipeline(recipe.steps, pillow=installed_pillow(), decode=options)
+
+    def run(self, path: Any, with_metadata: bool) -> Any:
+        recipe = self.recipe
+        seed = int(torch.empty((), dtype=torch.int64).random_()) if self._is_random else 0
+        layout: Any = "nhwc" if recipe.kind == "pil" else "nchw"
+        with naming(os.fsdecode(path)):
+            data = read_file(path, self.options.max_file_bytes)
+            array = self._pipeline.run(data, seed, dtype=recipe.dtype, layout=layout)
+        if recipe.kind == "pil":
+            height, width, _ = array.shape
+            image = PIL.Image.frombytes("L" if recipe.gray else "RGB", (width, height), array)
+            if with_metadata:
+                image.info = _metadata(data)
+            return image
+        if recipe.kind == "array":
+            return array
+        tensor = tensor_of(array)
+        return tv_tensors.Image(tensor) if recipe.kind == "image" else tensor
+
+
+def tensor_of(array: Any) -> Any:
+    """Shares the memory. uint16 holds the bits of bfloat16."""
+    if array.dtype == "uint16":
+        return torch.from_numpy(array.view("int16")).view(torch.bfloat16)
+    return torch.from_numpy(array)
+
+
+def _metadata(data: bytes) -> Any:
+    with PIL.Image.open(io.BytesIO(data)) as header:
+        # Transparency refers to the file's own mode, not to RGB.
+        return {key: value for key, value in header.info.items() if key != "transparency"}

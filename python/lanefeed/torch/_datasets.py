@@ -1,0 +1,81 @@
+"""What Lanefeed needs to know of a torchvision data set."""
+
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+import torchvision
+from torch.utils.data import ConcatDataset, Subset
+from torchvision.datasets import DatasetFolder
+from torchvision.datasets.folder import default_loader, pil_loader
+
+from .._errors import ArgumentError
+from ._recipe import Recipe, describe, split
+
+USE_ACCELERATE = "use torch.utils.data.DataLoader(lanefeed.torch.accelerate(dataset), ...)"
+
+
+def check_folder(dataset: Any) -> None:
+    """It must be a folder whose files are opened as Pillow's RGB."""
+    if not isinstance(dataset, DatasetFolder):
+        raise ArgumentError(
+            f"the data set is a {type(dataset).__name__}, not a torchvision ImageFolder, or a "
+            "Subset or ConcatDataset of them: for others, use lanefeed.Loader with a FunctionSource"
+        )
+    uses_pillow = dataset.loader is default_loader and torchvision.get_image_backend() == "PIL"
+    if not uses_pillow and dataset.loader is not pil_loader:
+        raise ArgumentError(
+            f"the data set opens its files with {describe(dataset.loader)}, and Lanefeed can "
+            "replace only torchvision's default loader on Pillow: leave `loader` out, or call "
+            "lanefeed.decode in yours"
+        )
+
+
+def copy_of(dataset: Any) -> Any:
+    """Shallow, and without the hooks for pickling, which may drop what the copy needs."""
+    other = object.__new__(type(dataset))
+    other.__dict__.update(dataset.__dict__)
+    return other
+
+
+@dataclass(frozen=True)
+class Contents:
+    """All that the loader uses of a data set, so that two are equal if nothing has changed."""
+
+    samples: list[Any]
+    recipe: Recipe
+    target_transform: Any
+
+
+def read_contents(dataset: Any) -> Contents:
+    """Raises ArgumentError for whatever cannot be done natively."""
+    dataset = getattr(dataset, "_lanefeed_wrapped", dataset)
+    if type(dataset) is Subset:
+        whole = read_contents(dataset.dataset)
+        indices = dataset.indices
+        indices = indices.tolist() if hasattr(indices, "tolist") else indices
+        samples = [whole.samples[operator.index(index)] for index in indices]
+        return Contents(samples, whole.recipe, whole.target_transform)
+    if type(dataset) is ConcatDataset:
+        parts = [read_contents(part) for part in dataset.datasets]
+        recipe, target_transform = parts[0].recipe, parts[0].target_transform
+        if any(p.recipe != recipe or p.target_transform != target_transform for p in parts):
+            raise ArgumentError(
+                f"the parts of the ConcatDataset have different transforms: {USE_ACCELERATE}"
+            )
+        return Contents([s for part in parts for s in part.samples], recipe, target_transform)
+
+    check_folder(dataset)
+    for method in ("__getitem__", "__getitems__", "__len__"):
+        if getattr(type(dataset), method, None) is not getattr(DatasetFolder, method, None):
+            raise ArgumentError(
+                f"{type(dataset).__name__} has its own {method}, which would not be called: "
+                f"{USE_ACCELERATE}"
+            )
+    parts_of = split(dataset.transform)
+    if parts_of.rest:
+        raise ArgumentError(
+            f"the step {describe(parts_of.rest[0])} {parts_of.reason}. To keep the recipe as it "
+            f"is, {USE_ACCELERATE}"
+        )
+    return Contents(list(dataset.samples), parts_of.recipe, dataset.target_transform)

@@ -1,0 +1,234 @@
+"""Splits a torchvision or timm transform into what runs natively, and the rest."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, Literal
+
+import PIL
+import PIL.Image
+import PIL.ImageFile
+import torch
+from torchvision import tv_tensors
+
+from .. import _steps as steps
+from .._codec import DecodeOptions
+from .._errors import ArgumentError
+from .._pipeline import Pipeline
+from .._types import DType, Scaling
+from ._geometry import GEOMETRY, Unsupported, name_of, preset_geometry
+
+_RESIZES = steps.Resize | steps.RandomResizedCrop | steps.ResizeKeepRatio
+_FLIPS = steps.RandomHorizontalFlip | steps.RandomVerticalFlip
+_RANDOM = _FLIPS | steps.RandomCrop | steps.RandomResizedCrop | steps.ResizeKeepRatio
+_HALVES: dict[Any, DType] = {torch.float16: "float16", torch.bfloat16: "bfloat16"}
+# One place is kept for Normalize.
+_MAX_GEOMETRY = 31
+
+RESIZE_IN_TORCH = (
+    "comes after the image has become a tensor, so it is torch's resize and not Pillow's: move it "
+    "before ToImage, ToTensor or PILToTensor"
+)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What the native steps do, and what they leave for the next transform."""
+
+    geometry: tuple[steps.Step, ...] = ()
+    gray: bool = False
+    # A PIL image, a CHW tensor, a tv_tensors.Image, or timm's CHW array.
+    kind: Literal["pil", "tensor", "image", "array"] = "pil"
+    dtype: DType = "uint8"
+    scaling: Scaling = "divide"
+    statistics: tuple[tuple[float, ...], tuple[float, ...]] | None = None
+
+    @property
+    def is_random(self) -> bool:
+        return any(isinstance(step, _RANDOM) for step in self.geometry)
+
+    @property
+    def steps(self) -> tuple[steps.Step, ...]:
+        if self.dtype == "uint8":
+            return self.geometry
+        mean, std = self.statistics or (0.0, 1.0)
+        return (*self.geometry, steps.Normalize(mean, std, self.scaling))
+
+    def decode_options(self) -> DecodeOptions:
+        """Follows Pillow's two global switches. It refuses at twice MAX_IMAGE_PIXELS."""
+        limit = PIL.Image.MAX_IMAGE_PIXELS
+        return DecodeOptions(
+            color="gray" if self.gray else "rgb",
+            accept_truncated=bool(PIL.ImageFile.LOAD_TRUNCATED_IMAGES),
+            max_pixels=int(min(2 * limit if limit else 1 << 62, 1 << 62)),
+        )
+
+
+@dataclass(frozen=True)
+class Split:
+    recipe: Recipe
+    rest: tuple[Any, ...] = ()
+    # Why the first of the rest is not native.
+    reason: str = ""
+
+
+def installed_pillow() -> int:
+    return 13 if int(PIL.__version__.split(".")[0]) >= 13 else 12
+
+
+def split(transform: Any) -> Split:
+    recipe = Recipe()
+    flat = tuple(_flatten(transform))
+    for place, step in enumerate(flat):
+        try:
+            recipe = _append(recipe, step)
+        except Unsupported as why:
+            return Split(recipe, flat[place:], str(why))
+    return Split(recipe)
+
+
+def describe(transform: Any) -> str:
+    return getattr(transform, "__qualname__", None) or type(transform).__name__
+
+
+def _has_hooks(transform: Any) -> bool:
+    return isinstance(transform, torch.nn.Module) and bool(
+        transform._forward_hooks or transform._forward_pre_hooks
+    )
+
+
+def _flatten(transform: Any) -> Iterator[Any]:
+    name = "" if _has_hooks(transform) else name_of(transform)
+    if name in ("v1.Compose", "v2.Compose", "nn.Sequential"):
+        for part in transform if name == "nn.Sequential" else transform.transforms:
+            yield from _flatten(part)
+    elif transform is not None and name not in ("v2.Identity", "nn.Identity"):
+        yield transform
+
+
+def _append(recipe: Recipe, step: Any) -> Recipe:
+    if _has_hooks(step):
+        raise Unsupported("has a forward hook")
+    if recipe.kind == "array":
+        raise Unsupported("follows ToNumpy")
+    name = name_of(step)
+    # The older transforms give a plain tensor for a tv_tensors.Image.
+    if recipe.kind == "image" and name.startswith("v1."):
+        recipe = replace(recipe, kind="tensor")
+    if name in GEOMETRY:
+        return _add_geometry(recipe, GEOMETRY[name](step))
+    if name == "v1.ImageClassification":
+        for part in preset_geometry(step):
+            recipe = _add_geometry(recipe, part)
+        floats = _to_float32(replace(recipe, kind="tensor"), "divide")
+        return _add_statistics(floats, step.mean, step.std)
+    if name in ("v1.Grayscale", "v2.Grayscale"):
+        if recipe != Recipe() or step.num_output_channels != 1:
+            raise Unsupported("runs natively only as the first step, with one output channel")
+        return replace(recipe, gray=True)
+    if name == "v2.RGB" and not recipe.gray:
+        return recipe
+    if recipe.kind == "pil":
+        return _add_conversion(recipe, name, step)
+    return _add_tensor_step(recipe, name, step)
+
+
+@lru_cache(maxsize=256)
+def _objection(step: steps.Step) -> str:
+    try:
+        Pipeline([step])
+    except ArgumentError as error:
+        return f"has options that Lanefeed does not take ({error})"
+    return ""
+
+
+def _add_geometry(recipe: Recipe, step: steps.Step) -> Recipe:
+    if objection := _objection(step):
+        raise Unsupported(objection)
+    if len(recipe.geometry) == _MAX_GEOMETRY:
+        raise Unsupported(f"comes after {_MAX_GEOMETRY} other steps, which is the limit")
+    if recipe.gray and len(getattr(step, "fill", ())) > 1:
+        raise Unsupported("fills a grey image with a colour")
+    if recipe.kind != "pil":
+        if isinstance(step, _RESIZES):
+            raise Unsupported(RESIZE_IN_TORCH)
+        if not _commutes_with_conversion(recipe, step):
+            raise Unsupported("may pad a tensor: move it before ToImage, ToTensor or PILToTensor")
+    return replace(recipe, geometry=(*recipe.geometry, step))
+
+
+def _commutes_with_conversion(recipe: Recipe, step: Any) -> bool:
+    """Flips and crops do. So does padding with zeros, for as long as 0 stays 0."""
+    if isinstance(step, _FLIPS | steps.TrimBorder):
+        return True
+    if isinstance(step, steps.RandomCrop) and not step.pad_if_needed and step.padding == (0,):
+        return True
+    zeros: bool = step.padding_mode == "constant" and not any(step.fill)
+    return zeros and recipe.statistics is None
+
+
+def _to_float32(recipe: Recipe, scaling: Scaling) -> Recipe:
+    return replace(recipe, dtype="float32", scaling=scaling)
+
+
+def _add_conversion(recipe: Recipe, name: str, step: Any) -> Recipe:
+    tensor = replace(recipe, kind="tensor")
+    if name in ("v1.PILToTensor", "v2.PILToTensor", "timm.MaybePILToTensor"):
+        return tensor
+    if name == "v2.ToImage":
+        return replace(recipe, kind="image")
+    if name == "timm.ToNumpy":
+        return replace(recipe, kind="array")
+    if name in ("v1.ToTensor", "v2.ToTensor", "timm.MaybeToTensor"):
+        if torch.get_default_dtype() != torch.float32:
+            raise Unsupported(f"makes torch's default type, {torch.get_default_dtype()}")
+        return _to_float32(tensor, "divide")
+    if name == "timm.ToTensor":
+        return _add_cast(tensor, step.dtype, "none")
+    raise Unsupported("is not among the steps that Lanefeed runs on a PIL image")
+
+
+def _add_tensor_step(recipe: Recipe, name: str, step: Any) -> Recipe:
+    if name in ("timm.MaybeToTensor", "timm.MaybePILToTensor"):
+        return recipe
+    if name in ("v2.ToImage", "v2.ToPureTensor"):
+        return replace(recipe, kind="image" if name == "v2.ToImage" else "tensor")
+    if name in ("v1.ConvertImageDtype", "v2.ConvertImageDtype"):
+        return _add_cast(recipe, step.dtype, "divide" if name[1] == "1" else "multiply")
+    if name == "v2.ToDtype":
+        dtype = step.dtype
+        if isinstance(dtype, dict):
+            kind = tv_tensors.Image if recipe.kind == "image" else torch.Tensor
+            dtype = dtype.get(kind, dtype.get("others"))
+        return _add_cast(recipe, dtype, "multiply" if step.scale else "none")
+    if name in ("v1.Normalize", "v2.Normalize"):
+        return _add_statistics(recipe, step.mean, step.std)
+    raise Unsupported("is not among the steps that Lanefeed runs on a tensor")
+
+
+def _add_cast(recipe: Recipe, dtype: Any, scaling: Scaling) -> Recipe:
+    if dtype == getattr(torch, recipe.dtype):
+        return recipe
+    if recipe.dtype == "uint8" and dtype == torch.float32:
+        return _to_float32(recipe, scaling)
+    if recipe.dtype == "float32" and dtype in _HALVES:
+        return replace(recipe, dtype=_HALVES[dtype])
+    raise Unsupported(
+        f"converts {recipe.dtype} to {dtype}, and Lanefeed computes in float32: convert to that, "
+        "normalize, and only then convert to float16 or bfloat16"
+    )
+
+
+def _add_statistics(recipe: Recipe, mean: Any, std: Any) -> Recipe:
+    if recipe.dtype != "float32":
+        raise Unsupported(f"gets {recipe.dtype}, and Lanefeed normalizes only float32")
+    if recipe.statistics is not None:
+        raise Unsupported("is a second Normalize: merge the two")
+    lists = [torch.as_tensor(values, dtype=torch.float32) for values in (mean, std)]
+    channels = 1 if recipe.gray else 3
+    if any(values.ndim > 1 or values.numel() not in (1, channels) for values in lists):
+        raise Unsupported(f"needs one mean and deviation, or one for each of {channels} channels")
+    means, deviations = (tuple(values.reshape(-1).tolist()) for values in lists)
+    if objection := _objection(steps.Normalize(means, deviations)):
+        raise Unsupported(objection)
+    return replace(recipe, statistics=(means, deviations))

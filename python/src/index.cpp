@@ -1,0 +1,62 @@
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "lanefeed/codec/seek_index.hpp"
+#include "module.hpp"
+#include "report.hpp"
+#include "sources.hpp"
+#include "values.hpp"
+
+namespace binding {
+namespace {
+
+struct IndexHandle {
+  std::shared_ptr<lf::SeekIndex> index;
+};
+
+IndexHandle seek_index(nb::handle path, nb::handle max_bytes) {
+  const auto bytes = as<std::uint64_t>(max_bytes, "max_bytes");
+  if (path.is_none()) return {std::make_shared<lf::SeekIndex>(bytes)};
+  return {std::make_shared<lf::SeekIndex>(as_path(path), bytes)};
+}
+
+bool build(const SourceHandle& handle, nb::handle path, int threads, nb::handle decode,
+           nb::object progress) {
+  lf::IndexBuildOptions options;
+  options.threads = threads;
+  if (!decode.is_none()) options.limits = as_decode_options(decode).limits;
+  options.on_progress = as_progress(std::move(progress));
+  const std::string file = as_path(path);
+  const Unlocked unlocked;
+  return lf::build_seek_index(*handle.source, file, options);
+}
+
+}  // namespace
+
+std::shared_ptr<lf::SeekIndex> as_index(nb::handle index) {
+  if (index.is_none()) return nullptr;
+  IndexHandle handle;
+  if (!nb::try_cast(nb::getattr(index, "_native", index), handle)) {
+    refuse("index", index, "a SeekIndex");
+  }
+  return handle.index;
+}
+
+lf::IndexProgress as_progress(nb::object function) {
+  return [shared = share(std::move(function))](std::size_t done, std::size_t samples) {
+    const Locked locked;
+    call(shared.get(), done, samples);
+  };
+}
+
+void bind_index(nb::module_& module) {
+  const auto any = nb::arg().none();
+  nb::class_<IndexHandle>(module, "SeekIndex").def("stats", [](const IndexHandle& handle) {
+    return to_python(handle.index->stats());
+  });
+  module.def("seek_index", seek_index, any, any);
+  module.def("build_seek_index", build, nb::arg(), nb::arg(), nb::arg(), any, nb::arg());
+}
+
+}  // namespace binding

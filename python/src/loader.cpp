@@ -1,0 +1,203 @@
+#include "lanefeed/loader/loader.hpp"
+
+#include <unistd.h>
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "arrays.hpp"
+#include "lanefeed/host/placement.hpp"
+#include "module.hpp"
+#include "report.hpp"
+#include "sources.hpp"
+#include "values.hpp"
+
+namespace binding {
+namespace {
+
+// How often a waiting consumer looks for Ctrl-C, and how long destruction waits for a sample.
+constexpr double signal_seconds = 0.05;
+constexpr double destruction_seconds = 0.5;
+
+using Indices = nb::ndarray<const std::uint64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+lf::PlacementOptions as_placement(nb::handle placement) {
+  lf::PlacementOptions result;
+  result.pinning = pick<lf::Pinning>(placement.attr("pinning"), "pinning", {"node", "core", "off"});
+  read(placement, "cpus", result.cpus);
+  read(placement, "node", result.node);
+  read(placement, "local_rank", result.local_rank);
+  read(placement, "local_world_size", result.local_world_size);
+  return result;
+}
+
+// `allocate` returns nothing, or a flat NumPy array of enough bytes.
+std::shared_ptr<void> allocate_with(const Shared& allocate, std::size_t bytes) {
+  const Locked locked;
+  nb::object array = call(allocate.get(), bytes);
+  if (array.is_none()) return nullptr;
+  void* data = as<nb::ndarray<std::uint8_t>>(array, "the buffer").data();
+  return {share(std::move(array)), data};
+}
+
+lf::LoaderOptions as_loader_options(nb::handle options) {
+  lf::LoaderOptions result;
+  read(options, "batch_size", result.batch_size);
+  result.dtype =
+      pick<lf::DType>(options.attr("dtype"), "dtype", {"uint8", "float32", "float16", "bfloat16"});
+  result.layout = as_layout(options.attr("layout"));
+  const nb::object size = options.attr("image_size");
+  if (!size.is_none()) result.image_size = as_size(size, "image_size");
+  read(options, "channels", result.channels);
+  read(options, "shuffle", result.shuffle);
+  read(options, "drop_last", result.drop_last);
+  read(options, "seed", result.seed);
+  read(options, "rank", result.rank);
+  read(options, "world_size", result.world_size);
+  result.sharding =
+      pick<lf::Sharding>(options.attr("sharding"), "sharding", {"pad", "drop", "exact"});
+  read(options, "threads", result.threads);
+  result.placement = as_placement(options.attr("placement"));
+  read(options, "prefetch", result.prefetch);
+  read(options, "index_enabled", result.index.enabled);
+  result.index.file = as_path(options.attr("index_file"));
+  read(options, "index_bytes", result.index.max_bytes);
+  result.index.on_progress = as_progress(options.attr("index_progress"));
+  if (!options.attr("allocate").is_none()) {
+    result.allocate = [allocate = share(options.attr("allocate"))](std::size_t bytes) {
+      return allocate_with(allocate, bytes);
+    };
+  }
+  read(options, "reuse_buffers", result.reuse_buffers);
+  result.on_error = pick<lf::OnError>(options.attr("on_error"), "on_error", {"fail", "skip"});
+  read(options, "max_bad_share", result.max_bad_share);
+  read(options, "timeout_seconds", result.timeout_seconds);
+  // Python passes these on once the call is over: a warning may be set to raise, and must not
+  // cost a batch.
+  result.on_warning = [keep = share(options.attr("on_warning"))](const std::string& message) {
+    const Locked locked;
+    call(keep.get(), text_to_python(message));
+  };
+  read(options, "synthetic", result.synthetic);
+  return result;
+}
+
+template <class T, class Value>
+nb::object to_int_array(lf::Span<const Value> values) {
+  std::vector<T> copy;
+  copy.reserve(values.size());
+  for (const Value value : values) copy.push_back(static_cast<T>(value));
+  T* data = copy.data();
+  return nb::cast(nb::ndarray<nb::numpy, T>(data, {values.size()}, own(std::move(copy))));
+}
+
+// (the images' bytes, (height, width), channels, labels, indices, positions, kinds)
+nb::tuple to_python(const lf::Batch& batch) {
+  const nb::ndarray<nb::numpy, std::uint8_t> memory(batch.data(), {batch.size_bytes()}, own(batch));
+  return nb::make_tuple(
+      memory, binding::to_python(batch.image_size()), batch.channels(),
+      to_int_array<std::int64_t>(batch.labels()), to_int_array<std::int64_t>(batch.indices()),
+      to_int_array<std::int64_t>(batch.positions()), to_int_array<std::uint8_t>(batch.kinds()));
+}
+
+// A Loader that any Python threads may share. Its workers may need the GIL, so it is never held
+// while they are waited for.
+class LoaderHandle {
+ public:
+  LoaderHandle(const SourceHandle& source, const lf::Pipeline& pipeline, nb::handle settings) {
+    const lf::LoaderOptions options = as_loader_options(settings);
+    const Unlocked unlocked;
+    loader_.emplace(source.source, pipeline, options);
+  }
+
+  ~LoaderHandle() {
+    const Unlocked unlocked;
+    loader_->close(destruction_seconds);
+    loader_.reset();
+  }
+
+  lf::Epoch start(nb::handle number, const std::optional<std::string>& state,
+                  const std::optional<Indices>& indices, bool sharded) {
+    const auto epoch = as<std::uint64_t>(number, "the epoch");
+    return in_turn([&] {
+      std::optional<lf::Order> order;
+      if (indices) order = lf::Order{{indices->data(), indices->data() + indices->size()}, sharded};
+      return state ? loader_->resume(*state, std::move(order))
+                   : loader_->epoch(epoch, std::move(order));
+    });
+  }
+
+  // False if no batch has come yet, and None after the last.
+  nb::object poll(lf::Epoch& epoch) {
+    in_turn([&] { return epoch.wait(signal_seconds); });
+    // Before the batch is taken, so that a state saved after Ctrl-C does not count it as seen.
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    std::optional<lf::Batch> batch;
+    const bool ready = in_turn([&] {
+      if (!epoch.wait(0)) return false;
+      batch = epoch.next();
+      return true;
+    });
+    if (!ready) return nb::bool_(false);
+    if (!batch) return nb::none();
+    return to_python(*batch);
+  }
+
+  std::string state() {
+    return in_turn([&] { return loader_->state(); });
+  }
+
+  bool close(double seconds) {
+    return in_turn([&] { return loader_->close(seconds); });
+  }
+
+  std::size_t size() const { return loader_->size(); }
+
+  nb::dict report() const {
+    const lf::Report report = [&] {
+      const Unlocked unlocked;
+      return loader_->report();
+    }();
+    return binding::to_python(report);
+  }
+
+ private:
+  template <class Function>
+  std::invoke_result_t<Function> in_turn(Function function) {
+    const Unlocked unlocked;
+    // After a fork the holder may be gone. The loader then refuses all but closing.
+    std::unique_lock<std::recursive_mutex> lock(turn_, std::defer_lock);
+    if (getpid() == process_) lock.lock();
+    return function();
+  }
+
+  std::optional<lf::Loader> loader_;
+  std::recursive_mutex turn_;
+  const pid_t process_ = getpid();
+};
+
+}  // namespace
+
+void bind_loader(nb::module_& module) {
+  const auto any = nb::arg().none();
+  nb::class_<lf::Epoch>(module, "Epoch")
+      .def("number", &lf::Epoch::number)
+      .def("size", &lf::Epoch::size);
+  nb::class_<LoaderHandle>(module, "Loader")
+      .def(nb::init<const SourceHandle&, const lf::Pipeline&, nb::handle>())
+      .def("start", &LoaderHandle::start, any, any, any, nb::arg())
+      .def("poll", &LoaderHandle::poll)
+      .def("state", &LoaderHandle::state)
+      .def("size", &LoaderHandle::size)
+      .def("report", &LoaderHandle::report)
+      .def("close", &LoaderHandle::close);
+  module.def("describe_placement", [](nb::handle placement, int threads) {
+    return text_to_python(lf::describe_placement(as_placement(placement), threads));
+  });
+}
+
+}  // namespace binding

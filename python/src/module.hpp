@@ -1,0 +1,26 @@
+// The parts of lanefeed._core. It is private: the package around it has the public names, and
+// lanefeed/_core.pyi its types.
+#pragma once
+
+#include "interpreter.hpp"
+#include "lanefeed/codec/decode_options.hpp"
+#include "lanefeed/loader/build_seek_index.hpp"
+#include "lanefeed/pipeline/step.hpp"
+
+namespace binding {
+
+void bind_kernels(nb::module_& module);
+void bind_codec(nb::module_& module);
+void bind_pipeline(nb::module_& module);
+void bind_sources(nb::module_& module);
+void bind_index(nb::module_& module);
+void bind_loader(nb::module_& module);
+
+// From the Python classes of the same names.
+lf::DecodeOptions as_decode_options(nb::handle options);
+lf::Step as_step(nb::handle step);
+std::shared_ptr<lf::SeekIndex> as_index(nb::handle index);
+
+lf::IndexProgress as_progress(nb::object function);
+
+}  // namespace binding

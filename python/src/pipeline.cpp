@@ -1,0 +1,109 @@
+#include "lanefeed/pipeline/pipeline.hpp"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "arrays.hpp"
+#include "module.hpp"
+#include "values.hpp"
+
+namespace binding {
+namespace {
+
+std::size_t bytes_held(const lf::Workspace& workspace) { return workspace.capacity_bytes(); }
+using ThreadsWorkspace = Scratch<lf::Workspace, bytes_held>;
+
+lf::Rng as_rng(nb::handle seed, nb::handle epoch, nb::handle position) {
+  return lf::Rng(as<std::uint64_t>(seed, "seed"), as<std::uint64_t>(epoch, "epoch"),
+                 as<std::uint64_t>(position, "position"));
+}
+
+lf::Pipeline make_pipeline(const nb::tuple& steps, nb::handle pillow, nb::handle order,
+                           nb::handle decode) {
+  std::vector<lf::Step> list;
+  for (const nb::handle step : steps) list.push_back(as_step(step));
+  lf::PipelineOptions options;
+  options.pillow = as_pillow(pillow);
+  options.order = as_order(order);
+  options.decode = as_decode_options(decode);
+  return lf::Pipeline(list, options);
+}
+
+void run_encoded(const lf::Pipeline& pipeline, const ByteArray& data, nb::handle seed,
+                 nb::handle epoch, nb::handle position, nb::handle out, nb::handle layout) {
+  const lf::Rng rng = as_rng(seed, epoch, position);
+  const Output output(out);
+  const lf::AnyTensorView slot = output.slot(as_layout(layout));
+  const Unlocked unlocked;
+  const ThreadsWorkspace workspace;
+  pipeline.run(bytes_of(data), rng, *workspace, slot);
+}
+
+void run_pixels(const lf::Plan& plan, const ImageArray& image, nb::handle out, nb::handle layout) {
+  const Pixels source(image);
+  const Output output(out);
+  const lf::AnyTensorView slot = output.slot(as_layout(layout));
+  output.check_apart_from(image);
+  const Unlocked unlocked;
+  const ThreadsWorkspace workspace;
+  lf::Image scratch;
+  plan.run(source.view(plan.source_window(), scratch), *workspace, slot);
+}
+
+nb::list draws(const lf::Plan& plan) {
+  const char* const flips[] = {"none", "horizontal", "vertical", "both"};
+  const char* const filters[] = {"nearest", "box", "bilinear", "hamming", "bicubic", "lanczos"};
+  nb::list list;
+  for (const lf::Draw& draw : plan.draws()) {
+    list.append(nb::make_tuple(to_python(draw.input), to_python(draw.crop), to_python(draw.output),
+                               flips[static_cast<int>(draw.flip)],
+                               filters[static_cast<int>(draw.interpolation)]));
+  }
+  return list;
+}
+
+}  // namespace
+
+void bind_pipeline(nb::module_& module) {
+  const auto any = nb::arg().none();
+  nb::class_<lf::Plan>(module, "Plan")
+      .def("output_size", [](const lf::Plan& plan) { return to_python(plan.output_size()); })
+      .def("source_window", [](const lf::Plan& plan) { return to_python(plan.source_window()); })
+      .def("draws", draws)
+      .def("map_point",
+           [](const lf::Plan& plan, double x, double y) {
+             const lf::Point point = plan.map(lf::Point{x, y});
+             return nb::make_tuple(point.x, point.y);
+           })
+      .def("map_box",
+           [](const lf::Plan& plan, nb::handle edges) {
+             const lf::Box box = plan.map(as_box(edges));
+             return nb::make_tuple(box.left, box.top, box.right, box.bottom);
+           })
+      .def("run", run_pixels, nb::arg(), any, any);
+
+  nb::class_<lf::Pipeline>(module, "Pipeline")
+      .def(
+          "plan",
+          [](const lf::Pipeline& pipeline, nb::handle size, nb::handle seed, nb::handle epoch,
+             nb::handle position) {
+            return pipeline.plan(as_size(size, "size"), as_rng(seed, epoch, position));
+          },
+          any, any, any, any)
+      .def("run", run_encoded, nb::arg(), any, any, any, any, any)
+      .def("output_size",
+           [](const lf::Pipeline& pipeline) -> nb::object {
+             const std::optional<lf::Size> size = pipeline.output_size();
+             if (!size) return nb::none();
+             return to_python(*size);
+           })
+      .def("output_channels", &lf::Pipeline::output_channels)
+      .def("normalizes", &lf::Pipeline::normalizes)
+      .def("describe", &lf::Pipeline::describe)
+      .def("fingerprint", &lf::Pipeline::fingerprint);
+  module.def("make_pipeline", make_pipeline, nb::arg(), any, any, any);
+}
+
+}  // namespace binding

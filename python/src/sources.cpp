@@ -1,0 +1,146 @@
+#include "sources.hpp"
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "arrays.hpp"
+#include "lanefeed/data/image_folder.hpp"
+#include "lanefeed/data/image_list.hpp"
+#include "lanefeed/data/open_catalog.hpp"
+#include "lanefeed/data/tar_shards.hpp"
+#include "module.hpp"
+#include "values.hpp"
+
+namespace binding {
+namespace {
+
+// One call gives both the image and the label.
+class PythonSource final : public lf::Source {
+ public:
+  PythonSource(std::size_t size, Shared read, Shared name, std::uint64_t fingerprint)
+      : size_(size), read_(std::move(read)), name_(std::move(name)), fingerprint_(fingerprint) {}
+
+  std::size_t size() const override { return size_; }
+  std::uint64_t fingerprint() const override { return fingerprint_; }
+
+  void read(std::size_t index, lf::Sample& sample) const override {
+    const Locked locked;
+    const nb::object result = call(read_.get(), index);
+    last_label = as<std::int64_t>(result[1], "a label");
+    ByteArray encoded;
+    if (nb::try_cast(result[0], encoded, /*convert=*/false)) {
+      const lf::Span<std::uint8_t> room = sample.allocate_bytes(encoded.size());
+      if (!room.empty()) std::memcpy(room.data(), encoded.data(), room.size());
+      return;
+    }
+    const auto image = as<ImageArray>(result[0], "an image");
+    const Pixels pixels(image);
+    const Unlocked unlocked;
+    pixels.copy_to(sample.allocate_pixels(pixels.size(), pixels.channels()));
+  }
+
+  std::int64_t label(std::size_t /*index*/) const override { return last_label; }
+
+  std::string name(std::size_t index) const override {
+    if (!name_) return Source::name(index);
+    const Locked locked;
+    return as_path(call(name_.get(), index));
+  }
+
+ private:
+  static inline thread_local std::int64_t last_label = lf::no_label;
+
+  std::size_t size_;
+  Shared read_;
+  Shared name_;
+  std::uint64_t fingerprint_;
+};
+
+SourceHandle python_source(std::size_t size, nb::object read, nb::object name,
+                           std::uint64_t fingerprint) {
+  Shared naming = name.is_none() ? nullptr : share(std::move(name));
+  return {
+      std::make_shared<PythonSource>(size, share(std::move(read)), std::move(naming), fingerprint)};
+}
+
+std::vector<std::string> as_paths(nb::handle paths) {
+  std::vector<std::string> list;
+  for (const nb::handle path : paths) list.push_back(as_path(path));
+  return list;
+}
+
+lf::CatalogOptions as_catalog_options(nb::handle options) {
+  lf::CatalogOptions result;
+  result.classes = as_paths(options.attr("classes"));
+  result.extensions = as_paths(options.attr("extensions"));
+  result.root = as_path(options.attr("root"));
+  read(options, "max_open_files", result.max_open_files);
+  return result;
+}
+
+std::vector<lf::ImageList::Entry> as_entries(nb::handle pairs) {
+  std::vector<lf::ImageList::Entry> entries;
+  for (const nb::handle pair : pairs) {
+    const bool is_pair = nb::isinstance<nb::tuple>(pair) || nb::isinstance<nb::list>(pair);
+    if (is_pair && nb::len(pair) != 2) refuse("an entry", pair, "a path or (path, label)");
+    entries.push_back(
+        is_pair ? lf::ImageList::Entry{as_path(pair[0]), as<std::int64_t>(pair[1], "a label")}
+                : lf::ImageList::Entry{as_path(pair)});
+  }
+  return entries;
+}
+
+// Binds `make(convert(what), options)`, which returns (source, classes, left_out).
+template <class Convert, class Make>
+void bind_catalog(nb::module_& module, const char* name, Convert convert, Make make) {
+  module.def(name, [convert, make](nb::handle what, nb::handle settings) {
+    const auto argument = convert(what);
+    const lf::CatalogOptions options = as_catalog_options(settings);
+    std::shared_ptr<const lf::Catalog> catalog;
+    {
+      const Unlocked unlocked;
+      catalog = std::make_shared<lf::Catalog>(make(argument, options));
+    }
+    nb::list classes;
+    for (const std::string& label : catalog->classes()) classes.append(name_to_python(label));
+    return nb::make_tuple(SourceHandle{catalog}, classes, catalog->left_out());
+  });
+}
+
+template <class Catalog>
+constexpr auto construct =
+    [](const auto& what, const lf::CatalogOptions& options) { return Catalog(what, options); };
+
+nb::bytes read_encoded(const SourceHandle& handle, std::size_t index, std::uint64_t limit) {
+  lf::Sample sample(limit);
+  {
+    const Unlocked unlocked;
+    handle.source->read(index, sample);
+  }
+  return nb::bytes(sample.bytes().data(), sample.bytes().size());
+}
+
+}  // namespace
+
+void bind_sources(nb::module_& module) {
+  nb::class_<SourceHandle>(module, "Source")
+      .def("size", [](const SourceHandle& handle) { return handle.source->size(); })
+      .def("read", read_encoded)
+      .def("label", [](const SourceHandle& handle,
+                       std::size_t index) { return handle.source->label(index); })
+      .def("name", [](const SourceHandle& handle, std::size_t index) {
+        return name_to_python(handle.source->name(index));
+      });
+  module.def("python_source", python_source, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  bind_catalog(module, "open_catalog", as_path, lf::open_catalog);
+  bind_catalog(module, "image_folder", as_path, construct<lf::ImageFolder>);
+  bind_catalog(module, "image_list_from_file", as_path, construct<lf::ImageList>);
+  bind_catalog(module, "image_list", as_entries, construct<lf::ImageList>);
+  bind_catalog(module, "tar_shards_from_pattern", as_path, construct<lf::TarShards>);
+  bind_catalog(module, "tar_shards", as_paths, lf::TarShards::from_paths);
+}
+
+}  // namespace binding

@@ -1,0 +1,21 @@
+# Source it after common.sh for `use_python_package`, after which `./dev python` can import
+# lanefeed, from a wheel of this checkout, and what its tests and examples need.
+# shellcheck shell=bash disable=SC2154  # common.sh sets $root
+
+use_python_package() {
+  local site=$root/build/python-package requirements=$root/tests/python/requirements.txt
+  local python wheel
+  python=$("$root/dev" python -c 'import sys; print(sys.executable)')
+  local install=("$python" -m pip install --quiet --disable-pip-version-check --root-user-action ignore)
+  if ! cmp -s "$requirements" "$site/requirements.txt"; then
+    rm -rf "$site"
+    "${install[@]}" --target "$site/others" -r "$requirements" >&2
+    # With its dependencies, pip would fetch a second torch.
+    "${install[@]}" --target "$site/timm" --no-deps 'timm>=1.0.20,<2' >&2
+    cp "$requirements" "$site/"
+  fi
+  wheel=$(PYTHON=$python "$root/dev" wheel)
+  rm -rf "$site/lanefeed"
+  "${install[@]}" --target "$site/lanefeed" --no-deps "$wheel" >&2
+  export PYTHONPATH=$site/lanefeed:$site/others:$site/timm
+}

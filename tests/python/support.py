@@ -1,0 +1,59 @@
+"""Inputs that the tests make for themselves."""
+
+import io
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import PIL
+from PIL import Image
+
+PILLOW = int(PIL.__version__.split(".")[0])
+FILTERS = ("nearest", "box", "bilinear", "hamming", "bicubic", "lanczos")
+MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+def noise(height, width, channels=3, seed=0):
+    return np.random.default_rng(seed).integers(0, 256, (height, width, channels), np.uint8)
+
+
+def encode(pixels, format="JPEG", **options):
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, format, **options)
+    return file.getvalue()
+
+
+def pillow_decode(data):
+    return np.asarray(Image.open(io.BytesIO(data)).convert("RGB"))
+
+
+def pillow_resize(pixels, size, name="bilinear", box=None):
+    image = Image.fromarray(np.ascontiguousarray(pixels))
+    return np.asarray(image.resize(size[::-1], Image.Resampling[name.upper()], box))
+
+
+def make_folder(root, count=23):
+    """Three classes of photos of many shapes, with one PNG, one grey JPEG and one BMP."""
+    for i in range(count):
+        folder = Path(root) / ("cat", "dog", "été 2")[i % 3]
+        folder.mkdir(parents=True, exist_ok=True)
+        pixels = noise(40 + 37 * i % 90, 44 + 13 * i % 50, seed=i)
+        ending = {4: "png", 7: "bmp"}.get(i, "jpg")
+        Image.fromarray(pixels[:, :, 0] if i == 5 else pixels).save(folder / f"{i:02}.{ending}")
+    return root
+
+
+def start_script(code, *arguments):
+    command = [sys.executable, "-c", textwrap.dedent(code), *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def finish(process, seconds=60):
+    """(exit status, output, errors). The limit is there to catch a hang, and measures nothing."""
+    try:
+        output, errors = process.communicate(timeout=seconds)
+    finally:
+        process.kill()
+    return process.returncode, output, errors

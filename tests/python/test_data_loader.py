@@ -1,0 +1,350 @@
+"""lanefeed.torch.DataLoader."""
+
+import gc
+import io
+import json
+import os
+import pickle
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import torch
+from PIL import Image
+from support import finish, noise
+from torch.utils import data
+from torchvision import transforms as v1
+from torchvision.datasets import ImageFolder
+
+import lanefeed as lf
+from lanefeed.torch import DataLoader, _pinned, accelerate
+
+TRAIN = v1.Compose([v1.RandomResizedCrop(16), v1.RandomHorizontalFlip()])
+EVAL = v1.Compose([v1.Resize((16, 20)), v1.PILToTensor()])
+
+
+def images_of(batches):
+    return torch.cat([images for images, _ in batches])
+
+
+def numbered(photos, transform=TRAIN):
+    """Each sample's label is its index."""
+    dataset = ImageFolder(photos, transform)
+    dataset.samples = [(path, i) for i, (path, _) in enumerate(dataset.samples)]
+    return dataset
+
+
+def order_of(batches):
+    return torch.cat([targets for _, targets in batches]).tolist()
+
+
+def assert_like_torchs(dataset, **options):
+    ours, theirs = DataLoader(dataset, **options), data.DataLoader(dataset, **options)
+    assert len(ours) == len(theirs) == len(iter(ours))
+    for got, expected in zip(list(ours), theirs, strict=True):
+        assert torch.equal(got[0], expected[0])
+        assert type(got[1]) is type(expected[1])
+        assert str(got[1]) == str(expected[1])
+
+
+def test_it_uses_the_data_sets_own_samples_and_targets(photos):
+    dataset = ImageFolder(photos, EVAL)
+    assert_like_torchs(dataset, batch_size=5)
+    assert_like_torchs(dataset, batch_size=5, drop_last=True, sampler=range(22, 5, -1))
+    assert_like_torchs(accelerate(dataset), batch_size=30)
+    assert_like_torchs(data.random_split(dataset, [9, 14])[0] + dataset, batch_size=4)
+    dataset.target_transform = lambda target: torch.eye(3)[target]
+    assert_like_torchs(dataset, batch_size=4)
+    dataset.target_transform = None
+    dataset.samples = [(Path(path), f"label {i}") for i, (path, _) in enumerate(dataset.imgs[3:9])]
+    assert_like_torchs(dataset, batch_size=4)
+
+
+def test_changes_hold_from_the_next_epoch(photos):
+    dataset = ImageFolder(photos, EVAL)
+    loader = DataLoader(dataset, 30, persistent_workers=True)
+    list(loader)
+    dataset.transform = v1.Resize((5, 6))
+    dataset.samples[0] = (dataset.samples[0][0], 77)
+    ((images, targets),) = loader
+    assert (images.shape, images.dtype, targets[0]) == ((23, 3, 5, 6), torch.uint8, 77)
+
+
+def test_equal_images_need_no_crop(tmp_path):
+    (tmp_path / "a").mkdir()
+    for i in range(3):
+        Image.fromarray(noise(6, 7, seed=i)).save(tmp_path / "a" / f"{i}.png")
+    assert_like_torchs(ImageFolder(tmp_path, v1.ToTensor()), batch_size=2)
+    Image.fromarray(noise(7, 7)).save(tmp_path / "a" / "odd.png")
+    with pytest.raises(lf.ArgumentError, match=r"odd\.png"):
+        list(DataLoader(ImageFolder(tmp_path, v1.ToTensor())))
+
+
+def test_channels_last_holds_the_same_values(photos):
+    dataset = ImageFolder(photos, EVAL)
+    batches = list(DataLoader(dataset, 4, memory_format=torch.channels_last))
+    assert all(images.is_contiguous(memory_format=torch.channels_last) for images, _ in batches)
+    assert torch.equal(images_of(batches), images_of(data.DataLoader(dataset, 4)))
+
+
+def test_tensors_outlive_the_loader(photos):
+    loader = DataLoader(ImageFolder(photos, TRAIN), 2, prefetch_factor=1)
+    held = [(images[1:], images[1:].clone()) for images, _ in loader]
+    list(loader)
+    del loader
+    gc.collect()
+    assert all(torch.equal(view, copy) for view, copy in held)
+
+
+def test_the_seed_settles_the_batches_for_any_workers(photos):
+    def epochs(seed, **options):
+        torch.manual_seed(seed)
+        loader = DataLoader(numbered(photos), 4, True, **options)
+        return [list(loader) for _ in range(2)]
+
+    first, second = epochs(1, num_workers=0)
+    assert sorted(order_of(first)) == list(range(23))
+    assert order_of(first) != order_of(second)
+    assert torch.equal(images_of(second), images_of(epochs(1, num_workers=5)[1]))
+    assert order_of(first) != order_of(epochs(2)[0])
+    own = [epochs(seed, generator=torch.Generator().manual_seed(7))[1] for seed in (1, 2)]
+    assert torch.equal(images_of(own[0]), images_of(own[1]))
+
+
+def test_seeding_again_between_epochs_is_followed(photos):
+    generator = torch.Generator()
+    loader = DataLoader(numbered(photos), 4, True, generator=generator)
+    passes = []
+    for seed in (1, 1, 2, 1):
+        generator.manual_seed(seed)
+        passes.append(images_of(loader))
+    assert [torch.equal(passes[0], other) for other in passes] == [True, True, False, True]
+
+
+def test_the_sampler_is_read_when_iteration_starts_and_never_before(photos):
+    class Counting:
+        reads = 0
+
+        def __iter__(self):
+            self.reads += 1
+            return iter([self.reads] * 3)
+
+    sampler = Counting()
+    loader = DataLoader(numbered(photos), 2, sampler=sampler, persistent_workers=True)
+    loader.report()
+    loader.state_dict()
+    assert sampler.reads == 0
+    assert order_of(loader) == [1, 1, 1]
+    assert sampler.reads == 1
+    assert order_of(loader) == [2, 2, 2]
+
+
+def test_repeats_get_different_crops(photos):
+    torch.manual_seed(0)
+    weights = torch.zeros(23)
+    weights[2] = 1
+    loader = DataLoader(numbered(photos), 4, sampler=data.WeightedRandomSampler(weights, 12))
+    batches = [*loader, *loader]
+    assert order_of(batches) == [2] * 24
+    assert len(images_of(batches).unique(dim=0)) == 24
+
+    never_set = data.DistributedSampler(range(23), num_replicas=1, rank=0)
+    loader = DataLoader(numbered(photos), 23, sampler=never_set)
+    assert not torch.equal(images_of(loader), images_of(loader))
+
+
+def through_a_file(state):
+    file = io.BytesIO()
+    torch.save(state, file)
+    return torch.load(io.BytesIO(file.getvalue()), weights_only=True)
+
+
+@pytest.mark.parametrize("taken", [0, 2, 6, 7])
+@pytest.mark.parametrize("sampled", [False, True])
+def test_resuming_gives_the_same_batches(photos, taken, sampled):
+    def make(seed):
+        torch.manual_seed(seed)
+        sampler = data.RandomSampler(range(23)) if sampled else None
+        return DataLoader(numbered(photos), 4, not sampled, sampler)
+
+    first = make(1)
+    list(first)
+    batches = iter(first)
+    for _ in range(taken):
+        next(batches, None)
+    state = through_a_file(first.state_dict())
+    assert state["epoch"] == (2 if taken == 7 else 1)
+    expected = [*batches] + ([] if sampled else [*first])
+
+    second = make(2)
+    second.load_state_dict(state)
+    got = [] if taken == 7 else [*second]
+    got += [] if sampled else [*second]
+    assert len(got) == len(expected)
+    assert all(torch.equal(a[0], b[0]) for a, b in zip(got, expected, strict=True))
+
+
+def test_a_state_of_another_run_is_refused(photos):
+    loader = DataLoader(numbered(photos), 4)
+    next(iter(loader))
+    other = DataLoader(numbered(photos, EVAL), 4)
+    other.load_state_dict(loader.state_dict())
+    with pytest.raises(lf.ArgumentError, match="different recipe"):
+        iter(other)
+    with pytest.raises(lf.DataError, match="not the state"):
+        other.load_state_dict({"epoch": 1})
+
+
+def test_it_can_be_pickled_and_has_one_iterator_at_a_time(photos):
+    loader = DataLoader(ImageFolder(photos, EVAL), 4)
+    early = iter(loader)
+    assert torch.equal(images_of(pickle.loads(pickle.dumps(loader))), images_of(loader))
+    with pytest.raises(lf.ArgumentError, match="iterated anew"):
+        next(early)
+
+
+def test_bad_files_fail_by_name_or_are_skipped(photos, tmp_path):
+    copy = shutil.copytree(photos, tmp_path / "copy")
+    dataset = numbered(copy, EVAL)
+    dataset.target_transform = float
+    Path(dataset.samples[1][0]).write_bytes(b"<html></html>")
+    batches = iter(DataLoader(dataset, 4))
+    with pytest.raises(lf.DataError, match=r"03\.jpg: .*HTML"):
+        next(batches)
+    assert order_of(batches) == list(range(4, 23))
+    with pytest.warns(lf.LoaderWarning, match=r"skipped .*03\.jpg"):
+        images, targets = next(iter(DataLoader(dataset, 4, on_error="skip")))
+    assert torch.equal(images[1], dataset[int(targets[1])][0])
+
+
+def test_the_report_says_when_the_model_is_the_limit(photos):
+    loader = DataLoader(ImageFolder(photos, TRAIN), 2)
+    for _ in loader:
+        time.sleep(0.05)
+    assert loader.report().bottleneck == "consumer"
+
+
+def endless():
+    while True:
+        yield 0
+
+
+@pytest.mark.parametrize(
+    ("options", "text"),
+    [
+        ({"collate_fn": list}, "collate_fn.*accelerate"),
+        ({"batch_sampler": [[0]]}, "batch_sampler.*accelerate"),
+        ({"worker_init_fn": print}, "worker_init_fn"),
+        ({"multiprocessing_context": "spawn"}, "multiprocessing_context"),
+        ({"batch_size": None}, "batch_size=None"),
+        ({"batch_size": 0}, "batch_size cannot be 0"),
+        ({"num_workers": -1}, "num_workers cannot be -1"),
+        ({"shuffle": True, "sampler": [0]}, "not both"),
+        ({"memory_format": torch.channels_last_3d}, "memory_format"),
+        ({"sampler": endless()}, "endless"),
+        ({"sampler": [[0, 1]]}, "gives batches"),
+        ({"sampler": [23]}, "sample 23"),
+    ],
+)
+def test_what_it_cannot_honour_is_named(photos, options, text):
+    with pytest.raises(lf.ArgumentError, match=text):
+        iter(DataLoader(ImageFolder(photos, EVAL), **options))
+
+
+def test_a_subclasss_own_getitem_is_not_passed_over(photos):
+    class WithPaths(ImageFolder):
+        def __getitem__(self, index):
+            return *super().__getitem__(index), self.samples[index][0]
+
+    with pytest.raises(lf.ArgumentError, match=r"WithPaths has its own __getitem__.*accelerate"):
+        DataLoader(WithPaths(photos, EVAL))
+
+
+class MockPinnedMemory:
+    """As torch's host allocator: a block is given out again once its tensors are gone, and the
+    copies out of them have ended. It notices only copies of its own tensors and their views."""
+
+    def __init__(self):
+        self.blocks, self.copies = [], []
+
+    def empty(self, size):
+        busy = {block.data_ptr() for block, _ in self.copies}
+        for block in self.blocks:
+            # The block's own tensor, and the storage object that is made to ask.
+            unheld = torch._C._storage_Use_Count(block.untyped_storage()._cdata) <= 2
+            if unheld and block.data_ptr() not in busy:
+                return block.view(-1)
+        self.blocks.append(torch.empty(size, dtype=torch.uint8))
+        return self.blocks[-1].view(-1)
+
+    def start_copy(self, tensor):
+        storage = tensor.untyped_storage()._cdata
+        (block,) = (b for b in self.blocks if b.untyped_storage()._cdata == storage)
+        self.copies.append((block, tensor.nbytes))
+
+    def finish_copies(self):
+        copies, self.copies = self.copies, []
+        return torch.cat([block[:size] for block, size in copies])
+
+
+def test_a_pinned_batch_is_not_reused_while_a_copy_may_read_it(photos, monkeypatch):
+    memory = MockPinnedMemory()
+    monkeypatch.setattr(_pinned, "available", lambda: True)
+    monkeypatch.setattr(_pinned, "empty", memory.empty)
+    monkeypatch.setattr(torch.Tensor, "pin_memory", lambda tensor, *_: tensor + 100)
+    dataset = numbered(photos, v1.Compose([v1.Resize((8, 8)), v1.ToTensor()]))
+    expected = images_of(data.DataLoader(dataset, 2))
+    loader = DataLoader(dataset, 2, pin_memory=True, num_workers=1)
+    for images, _ in loader:
+        memory.start_copy(images)
+    assert torch.equal(memory.finish_copies().view(torch.float32), expected.flatten())
+
+    blocks = len(memory.blocks)
+    for _ in range(3):
+        assert [int(targets[0]) for _, targets in loader] == list(range(100, 123, 2))
+    assert len(memory.blocks) == blocks
+
+
+def test_pinning_without_an_accelerator_warns(photos, monkeypatch):
+    monkeypatch.setattr(_pinned, "available", lambda: False)
+    with pytest.warns(lf.LoaderWarning, match="not pinned"):
+        assert len(list(DataLoader(ImageFolder(photos, EVAL), 23, pin_memory=True))) == 1
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+def test_non_blocking_copies_to_a_real_gpu(photos):
+    dataset, copies = ImageFolder(photos, EVAL), []
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for images, targets in DataLoader(dataset, 2, pin_memory=True):
+            assert images.is_pinned()
+            assert targets.is_pinned()
+            torch.cuda._sleep(50_000_000)  # holds the copy back until later batches are loaded
+            copies.append(images.cuda(non_blocking=True))
+    torch.cuda.synchronize()
+    assert torch.equal(torch.cat(copies).cpu(), images_of(data.DataLoader(dataset, 2)))
+
+
+def test_two_ranks_under_torchrun(photos, tmp_path):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    launch = f"--nnodes=1 --nproc-per-node=2 --master-addr=127.0.0.1 --master-port={port}"
+    script = Path(__file__).with_name("torchrun_job.py")
+    process = subprocess.Popen(
+        [sys.executable, "-m", "torch.distributed.run", *launch.split(), script, photos, tmp_path],
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    status, output, _ = finish(process, 300)
+    assert status == 0, output
+    first, second = (json.loads((tmp_path / f"{rank}.json").read_text()) for rank in (0, 1))
+    assert first["checked_epochs"] == second["checked_epochs"] == [30, 31, 32]
+    assert not set(first["crops_of_one_photo"]) & set(second["crops_of_one_photo"])
+    if len(os.sched_getaffinity(0)) > 1:
+        assert not set(first["cpus"]) & set(second["cpus"])
