@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <filesystem>
 
 #include "lanefeed/host/detail/system.hpp"
 #include "support/jpeg.hpp"
@@ -93,6 +94,19 @@ TEST_CASE("workers that are pinned to cores run there") {
   CHECK(workers[0].allowed_cpus.size() == 1);
   CHECK(workers[0].allowed_cpus != workers[1].allowed_cpus);
   for (const lf::WorkerReport& worker : workers) CHECK(worker.used_cpus == worker.allowed_cpus);
+}
+
+TEST_CASE("idle workers sleep") {
+  lf::Loader loader(noise_source(40), small_crops(), options_for(4, 3));
+  loader.epoch(0).next();
+  CHECK(eventually([] {
+    int asleep = 0;
+    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+      const std::string stat = lf::detail::read_kernel_file(task.path() / "stat");
+      asleep += stat.find("(lanefeed-") != stat.npos && stat.find(") S ") != stat.npos;
+    }
+    return asleep == 3;
+  }));
 }
 
 TEST_CASE("when pinning is refused, the loader says so and goes on") {

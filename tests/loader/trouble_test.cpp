@@ -186,6 +186,7 @@ TEST_CASE("the verdict for a slow consumer") {
   CHECK(report.steps == report.batches - 1);
   CHECK(report.samples == 2 * report.batches);
   CHECK(report.step_seconds.median >= 0.02);
+  CHECK(report.consumer_seconds <= report.step_seconds.max * static_cast<double>(report.steps));
   CHECK(report.step_seconds.max >= report.step_seconds.p99);
   CHECK(report.startup_seconds > 0);
   CHECK(to_string(report).c_str() == Contains(report.verdict.c_str()));

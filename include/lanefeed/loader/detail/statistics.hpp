@@ -72,8 +72,9 @@ class StepLog {
       if (recent_.size() < window) recent_.push_back(0);
       recent_[totals_.steps++ % window] = step;
       totals_.step_seconds.max = std::max(totals_.step_seconds.max, step);
+      totals_.consumer_seconds += consuming_;
     }
-    add_step_under_way(totals_);
+    add_waiting(totals_);
     waiting_ = consuming_ = 0;
     starting_ = false;
   }
@@ -81,7 +82,7 @@ class StepLog {
   // Only the consumer's fields are set.
   Report report() const {
     Report report = totals_;
-    add_step_under_way(report);
+    add_waiting(report);
     if (recent_.empty()) return report;
     std::vector<double> sorted = recent_;
     std::sort(sorted.begin(), sorted.end());
@@ -91,9 +92,8 @@ class StepLog {
   }
 
  private:
-  void add_step_under_way(Report& report) const {
+  void add_waiting(Report& report) const {
     (starting_ ? report.startup_seconds : report.wait_seconds) += waiting_;
-    report.consumer_seconds += consuming_;
   }
 
   Report totals_;
