@@ -43,6 +43,16 @@ class CoefficientLanes {
   static constexpr int buffer_blocks = chunk_blocks + round_symbols;
   static_assert(buffer_blocks * 64 * 27 / 8 + 64 < Stream::overrun_bytes);
 
+ private:
+  // For a count: the table of the next symbol, and the slot of the last.
+  struct Place {
+    std::uint16_t table;
+    std::uint16_t slot;
+  };
+  // First in the object, or GCC spends a register for each lane on its offset.
+  Place places_[buffer_blocks * 64 + 1] = {};
+
+ public:
   // For each lane: its place in the stream, the coefficients passed, and where `run` stops.
   std::uint64_t bit[lanes] = {};
   std::size_t count[lanes] = {};
@@ -85,32 +95,32 @@ class CoefficientLanes {
 
   // Decodes until some lane has reached its limit. None has at the start.
   LANEFEED_ALWAYS_INLINE void run(const std::uint8_t* stream) {
-    std::size_t count0 = count[0];
-    std::size_t count1 = count[1];
-    std::size_t count2 = count[2];
-    std::size_t count3 = count[3];
     stream_ = stream;
+    Cursor a = resume(0);
+    Cursor b = resume(1);
+    Cursor c = resume(2);
+    Cursor d = resume(3);
     do {
-      std::uint64_t bits0 = fill(0);
-      std::uint64_t bits1 = fill(1);
-      std::uint64_t bits2 = fill(2);
-      std::uint64_t bits3 = fill(3);
+      a.bits = fill(0);
+      b.bits = fill(1);
+      c.bits = fill(2);
+      d.bits = fill(3);
 #pragma GCC unroll 4
       for (int i = 0; i < round_symbols; ++i) {
-        decode(0, bits0, count0);
-        decode(1, bits1, count1);
-        decode(2, bits2, count2);
-        decode(3, bits3, count3);
+        decode(0, a);
+        decode(1, b);
+        decode(2, c);
+        decode(3, d);
       }
-      settle(0, bits0);
-      settle(1, bits1);
-      settle(2, bits2);
-      settle(3, bits3);
-    } while (count0 < limit[0] && count1 < limit[1] && count2 < limit[2] && count3 < limit[3]);
-    count[0] = count0;
-    count[1] = count1;
-    count[2] = count2;
-    count[3] = count3;
+      settle(0, a.bits);
+      settle(1, b.bits);
+      settle(2, c.bits);
+      settle(3, d.bits);
+    } while (a.count < limit[0] && b.count < limit[1] && c.count < limit[2] && d.count < limit[3]);
+    pause(0, a);
+    pause(1, b);
+    pause(2, c);
+    pause(3, d);
   }
 
  private:
@@ -135,10 +145,12 @@ class CoefficientLanes {
     }
   };
 
-  // For a count: the table of the next symbol, and the slot of the last.
-  struct Place {
-    std::uint16_t table;
-    std::uint16_t slot;
+  // A value is stored one turn late. Its address is then known early, and the loads of the other
+  // lanes need not wait to see whether it is theirs.
+  struct Cursor {
+    std::uint64_t bits;
+    std::size_t count;
+    std::int16_t value;
   };
 
   static Step make_step(const Symbol& symbol, int code, bool positive) {
@@ -183,35 +195,39 @@ class CoefficientLanes {
     bit[lane] = bit[lane] / 8 * 8 + __builtin_ctzll(bits);
   }
 
-  LANEFEED_ALWAYS_INLINE void apply(int lane, const Step& step, std::uint64_t bits,
-                                    std::size_t& passed) {
-    passed = (passed + step.advance) & static_cast<std::size_t>(std::ptrdiff_t{step.mask});
-    blocks[lane][places_[passed].slot] = step.value(bits);
+  LANEFEED_ALWAYS_INLINE Cursor resume(int lane) const {
+    return {0, count[lane], blocks[lane][places_[count[lane]].slot]};
   }
 
-  LANEFEED_ALWAYS_INLINE void decode(int lane, std::uint64_t& bits, std::size_t& passed) {
-    const Step& step = steps_[places_[passed].table + (bits >> (64 - table_bits))];
+  LANEFEED_ALWAYS_INLINE void pause(int lane, const Cursor& cursor) {
+    count[lane] = cursor.count;
+    blocks[lane][places_[cursor.count].slot] = cursor.value;
+  }
+
+  LANEFEED_ALWAYS_INLINE static void take(const Step& step, Cursor& cursor) {
+    cursor.value = step.value(cursor.bits);
+    cursor.count =
+        (cursor.count + step.advance) & static_cast<std::size_t>(std::ptrdiff_t{step.mask});
+  }
+
+  LANEFEED_ALWAYS_INLINE void decode(int lane, Cursor& cursor) {
+    const Place& place = places_[cursor.count];
+    const Step& step = steps_[place.table + (cursor.bits >> (64 - table_bits))];
+    blocks[lane][place.slot] = cursor.value;
     if (__builtin_expect(step.advance != 0, 1)) {
-      const std::uint64_t before = bits;
-      bits <<= step.bits;
-      apply(lane, step, before, passed);
+      take(step, cursor);
+      cursor.bits <<= step.bits;
     } else {
-      passed = decode_long(lane, bits, passed);
-      bits = fill(lane);
+      settle(lane, cursor.bits);
+      cursor.bits = fill(lane);
+      const Step slow = long_step(places_[cursor.count].table >> table_bits, cursor.bits);
+      take(slow, cursor);
+      bit[lane] += slow.bits;
+      cursor.bits = fill(lane);
     }
   }
 
-  [[gnu::noinline]] std::size_t decode_long(int lane, std::uint64_t bits, std::size_t passed) {
-    settle(lane, bits);
-    bits = fill(lane);
-    const Step step = long_step(places_[passed].table >> table_bits, bits);
-    bit[lane] += step.bits;
-    apply(lane, step, bits, passed);
-    return passed;
-  }
-
   const std::uint8_t* stream_ = nullptr;
-  Place places_[buffer_blocks * 64 + 1] = {};
   Step steps_[most_tables << table_bits] = {};
   HuffmanCode codes_[most_tables];
   int tables_built_ = 0;

@@ -4,6 +4,7 @@
 #include "lanefeed/codec/detail/seek/portable.hpp"
 #include "lanefeed/codec/vector/avx2.hpp"
 #include "lanefeed/codec/vector/neon.hpp"
+#include "lanefeed/codec/vector/sve.hpp"
 #include "lanefeed/simd/isa.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -18,9 +19,12 @@ inline BlockKernels active_block_kernels() {
 #if LANEFEED_BUILD_NEON
     case Isa::neon:
     case Isa::neon_dot:
+      return neon::kernels();
+#endif
+#if LANEFEED_BUILD_SVE
     case Isa::sve:
     case Isa::sve2:
-      return neon::kernels();
+      return sve::kernels();
 #endif
     default:
       return portable::kernels();

@@ -25,6 +25,7 @@ class PixelRows {
   void start(const Coded& coded, Rect window) {
     scan_ = coded.scan;
     rest_ = window;
+    last_ready_ = -1;
     // Interpolated chroma reaches one pixel further.
     const auto span = [](int first, int count, int side, int sampling) {
       const int begin = std::max(first - (sampling - 1), 0) / (8 * sampling);
@@ -66,7 +67,9 @@ class PixelRows {
     const int nearer = tall ? y / 2 : y;
     const int farther =
         tall ? std::clamp(nearer + y % 2 * 2 - 1, 0, (scan_->size.height - 1) / 2) : y;
-    if (!mcus_.need(std::min(nearer, farther) / 8, std::max(nearer, farther) / 8)) return false;
+    const int last = std::max(nearer, farther) / 8;
+    if (last > last_ready_ && !mcus_.need(std::min(nearer, farther) / 8, last)) return false;
+    last_ready_ = std::max(last_ready_, last);
 
     const int left = rest_.x - origin_;
     const std::uint8_t* const luma = mcus_.row(0, y) + left;
@@ -104,6 +107,8 @@ class PixelRows {
   BlockKernels kernels_ = {};
   const Scan* scan_ = nullptr;
   Rect rest_;
+  // A row of MCUs.
+  int last_ready_ = 0;
   // The image's column at the left edge of the MCUs.
   int origin_ = 0;
   Buffer<std::uint8_t> upsampled_;
