@@ -10,13 +10,13 @@ target_compile_options(test_main PUBLIC -O1)
 target_link_libraries(test_main PUBLIC lanefeed_compiled)
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-# One program for each folder of the library.
-foreach(folder IN ITEMS core simd host kernels codec data pipeline loader)
+# One program for each folder of the library, and one for the seek index.
+foreach(folder IN ITEMS core simd host kernels codec seek data pipeline loader)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   if(sources)
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE test_main)
-    if(folder MATCHES "^(simd|kernels|pipeline)$")
+    if(folder MATCHES "^(simd|kernels|seek|pipeline)$")
       lanefeed_add_test(${folder} test_${folder} EVERY_CPU)
     else()
       lanefeed_add_test(${folder} test_${folder})

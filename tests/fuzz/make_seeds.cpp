@@ -58,6 +58,21 @@ void add_jpegs(Seeds& seeds) {
   }
 }
 
+void add_baseline_jpegs(Seeds& seeds) {
+  for (int turn = 0; turn < 24; ++turn) {
+    JpegOptions options;
+    options.quality = turn % 5 == 0 ? 100 : 4 * turn;
+    options.sampling = {turn % 4 == 1 || turn % 4 == 2 ? 2 : 1, turn % 4 == 2 ? 2 : 1};
+    options.restart_interval = turn % 3 == 0 ? 1 + turn / 2 : 0;
+    options.optimized_tables = turn % 7 != 0;
+    const lanefeed::Size size = turn < 8    ? lanefeed::Size{21, 19}
+                                : turn < 20 ? lanefeed::Size{43, 70}
+                                            : lanefeed::Size{200, 9};
+    seeds.add("seek", encode_jpeg(make_picture(size, turn % 4 == 3 ? 1 : 3), options));
+  }
+  seeds.add("seek_index", "1p0x");
+}
+
 void add_other_images(Seeds& seeds) {
   const lanefeed::Image picture = make_picture({11, 9}, 4);
   for (const PngType type : {PngType::gray, PngType::palette, PngType::rgb, PngType::rgba}) {
@@ -111,6 +126,7 @@ int main(int count, char** arguments) {
   }
   Seeds seeds(arguments[1]);
   add_jpegs(seeds);
+  add_baseline_jpegs(seeds);
   add_other_images(seeds);
   add_data_sets(seeds);
   seeds.add("cpu_list", "0-3,8,2-5\n");

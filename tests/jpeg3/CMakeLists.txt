@@ -8,7 +8,8 @@ set(LANEFEED_WITH_WEBP OFF CACHE STRING "")
 add_subdirectory(../.. lanefeed)
 
 add_executable(test_codec codec.cpp ../support/main.cpp
-  ../codec/conformance_test.cpp ../codec/formats_test.cpp ../codec/jpeg_test.cpp)
+  ../codec/conformance_test.cpp ../codec/formats_test.cpp ../codec/jpeg_test.cpp
+  ../seek/pixels_test.cpp)
 target_include_directories(test_codec PRIVATE ..)
 target_compile_definitions(test_codec PRIVATE LANEFEED_DECLARATIONS_ONLY LEAST_JPEG_VERSION=3000000
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS "LANEFEED_TEST_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}/..\"")

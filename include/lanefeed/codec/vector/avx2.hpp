@@ -90,6 +90,8 @@ LANEFEED_AVX2 bool idct(const IdctJob& given) {
                                            0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
   __m256i products = _mm256_setzero_si256();
   __m256i samples = _mm256_setzero_si256();
+  // A loop for each pass, since both together are too long a chain for the core to overlap.
+  __m256i between[CoefficientLanes::chunk_blocks][4];
   for (int b = 0; b < job.count; ++b) {
     __m256i in[4];
     __m256i out[4];
@@ -109,12 +111,15 @@ LANEFEED_AVX2 bool idct(const IdctJob& given) {
     const __m256i top_b = pick_pairs<0xDD>(out[0], out[1]);
     const __m256i bottom_a = pick_pairs<0x88>(out[2], out[3]);
     const __m256i bottom_b = pick_pairs<0xDD>(out[2], out[3]);
-    in[0] = _mm256_inserti128_si256(top_a, _mm256_castsi256_si128(bottom_a), 1);
-    in[1] = _mm256_inserti128_si256(top_b, _mm256_castsi256_si128(bottom_b), 1);
-    in[2] = _mm256_permute2x128_si256(top_a, bottom_a, 0x31);
-    in[3] = _mm256_permute2x128_si256(top_b, bottom_b, 0x31);
+    between[b][0] = _mm256_inserti128_si256(top_a, _mm256_castsi256_si128(bottom_a), 1);
+    between[b][1] = _mm256_inserti128_si256(top_b, _mm256_castsi256_si128(bottom_b), 1);
+    between[b][2] = _mm256_permute2x128_si256(top_a, bottom_a, 0x31);
+    between[b][3] = _mm256_permute2x128_si256(top_b, bottom_b, 0x31);
+  }
+  for (int b = 0; b < job.count; ++b) {
+    __m256i out[4];
     // Regular samples come out from 0 to 1023.
-    idct_pass<idct_second_shift, 512>(in, out);
+    idct_pass<idct_second_shift, 512>(between[b], out);
 #pragma GCC unroll 4
     for (__m256i& columns : out) {
       samples = _mm256_or_si256(samples, columns);

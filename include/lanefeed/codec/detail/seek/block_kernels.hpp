@@ -35,6 +35,7 @@ struct IdctJob {
   // Both in the order of `BlockKernels::slots`, and aligned to 32 bytes.
   const std::int16_t* blocks;
   const std::int16_t* quantizers;
+  // From 1 to CoefficientLanes::chunk_blocks.
   int count;
   std::ptrdiff_t block_step;
   std::uint8_t* out;

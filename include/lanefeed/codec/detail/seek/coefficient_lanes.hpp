@@ -138,10 +138,10 @@ class CoefficientLanes {
     std::uint8_t advance;
     std::int8_t mask;
     // Added to the step's bits, it takes the code away and extends the sign.
-    std::uint16_t offset;
+    std::uint32_t offset;
 
-    LANEFEED_ALWAYS_INLINE std::int16_t value(std::uint64_t word) const {
-      return static_cast<std::int16_t>((word >> rest) + offset);
+    LANEFEED_ALWAYS_INLINE int value(std::uint64_t word) const {
+      return static_cast<int>(static_cast<std::uint32_t>(word >> rest) + offset);
     }
   };
 
@@ -150,7 +150,7 @@ class CoefficientLanes {
   struct Cursor {
     std::uint64_t bits;
     std::size_t count;
-    std::int16_t value;
+    int value;
   };
 
   static Step make_step(const Symbol& symbol, int code, bool positive) {
@@ -160,7 +160,7 @@ class CoefficientLanes {
     return {static_cast<std::uint8_t>(bits), static_cast<std::uint8_t>(64 - bits),
             static_cast<std::uint8_t>(ends ? 64 : symbol.advance),
             static_cast<std::int8_t>(ends ? -64 : -1),
-            static_cast<std::uint16_t>((positive ? 0 : 1 - (1 << symbol.size)) -
+            static_cast<std::uint32_t>((positive ? 0 : 1 - (1 << symbol.size)) -
                                        (code << symbol.size))};
   }
 
@@ -201,7 +201,7 @@ class CoefficientLanes {
 
   LANEFEED_ALWAYS_INLINE void pause(int lane, const Cursor& cursor) {
     count[lane] = cursor.count;
-    blocks[lane][places_[cursor.count].slot] = cursor.value;
+    blocks[lane][places_[cursor.count].slot] = static_cast<std::int16_t>(cursor.value);
   }
 
   LANEFEED_ALWAYS_INLINE static void take(const Step& step, Cursor& cursor) {
@@ -213,7 +213,7 @@ class CoefficientLanes {
   LANEFEED_ALWAYS_INLINE void decode(int lane, Cursor& cursor) {
     const Place& place = places_[cursor.count];
     const Step& step = steps_[place.table + (cursor.bits >> (64 - table_bits))];
-    blocks[lane][place.slot] = cursor.value;
+    blocks[lane][place.slot] = static_cast<std::int16_t>(cursor.value);
     if (__builtin_expect(step.advance != 0, 1)) {
       take(step, cursor);
       cursor.bits <<= step.bits;

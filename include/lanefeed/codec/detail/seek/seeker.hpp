@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 
 #include "lanefeed/codec/detail/seek/dispatch.hpp"
 #include "lanefeed/codec/detail/seek/pixel_rows.hpp"
@@ -31,8 +32,12 @@ class Seeker {
     std::uint64_t* const own = checkpoints_.reserve(count);
     const Hash image = hash_bytes(file.data(), file.size());
     if (!store.find(image, count, own, record_)) {
-      const bool regular = survey_.run(scan_, stream_, pixels_.codes(), kernels, spacing_, own);
-      record_ = {own, regular ? count : 0};
+      try {
+        const bool regular = survey_.run(scan_, stream_, pixels_.codes(), kernels, spacing_, own);
+        record_ = {own, regular ? count : 0};
+      } catch (const std::bad_alloc&) {
+        return false;  // A miss must not fail where a hit would not.
+      }
       store.add(image, record_);
     }
     return !record_.empty();

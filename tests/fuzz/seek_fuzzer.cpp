@@ -1,0 +1,63 @@
+// With a seek index, cold or warm, any file gives what libjpeg-turbo gives: the same error, or the
+// same pixels and the same word on their damage.
+#include <string>
+
+#include "fuzz.hpp"
+#include "support/bytes.hpp"
+#include "support/seeking.hpp"
+
+namespace lf = lanefeed;
+
+namespace {
+
+struct Result {
+  lf::Image pixels;
+  std::string error;
+  std::string damage;
+};
+
+Result decode_window(lf::Decoder& decoder, lf::Bytes bytes, lf::DecodeOptions options,
+                     lf::Rng rng) {
+  options.accept_truncated = rng.below(4) == 0;
+  options.limits.max_pixels = 1 << 16;
+  options.limits.max_scans = 4;
+  Result result;
+  try {
+    const lf::Size size = decoder.open(bytes, options).size;
+    const lf::Rect window = rng.below(2) == 0 ? lf::Rect{0, 0, size.width, size.height}
+                                              : support::random_window(size, rng);
+    result.pixels.reshape(window.size(), 3);
+    decoder.decode(window, result.pixels);
+    result.damage = lf::detail::damage(decoder);
+  } catch (const lf::DataError& error) {
+    result.error = error.what();
+  }
+  return result;
+}
+
+}  // namespace
+
+int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  if (size < 2 || data[0] != 0xFF) return 0;
+  const lf::Bytes bytes(data, size);
+  const std::uint32_t seed = support::crc32(bytes);
+  // An old decoder shows what one image leaves for the next. A new one has no room to spare.
+  static lf::Decoder old_decoder;
+  lf::Decoder new_decoder;
+  lf::Decoder& decoder = seed % 2 == 0 ? old_decoder : new_decoder;
+  const lf::Span<const lf::Isa> isas = lf::available_isas();
+  lf::set_isa(isas[seed / 2 % isas.size()]);
+
+  const lf::DecodeOptions indexed = support::with_index();
+  for (int pass = 0; pass < 2; ++pass) {
+    const lf::Rng rng(seed, pass);
+    const Result expected = decode_window(decoder, bytes, {}, rng);
+    const Result result = decode_window(decoder, bytes, indexed, rng);
+    fuzz::require(result.error == expected.error, "the index does not change what fails");
+    if (!result.error.empty()) break;
+    fuzz::require(support::same_pixels(result.pixels, expected.pixels), "the pixels are libjpeg's");
+    fuzz::require(result.damage == expected.damage, "the index hides no damage");
+    if (indexed.index->stats().images == 0) break;
+  }
+  return 0;
+}
