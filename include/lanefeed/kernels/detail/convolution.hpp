@@ -1,7 +1,7 @@
 // Runs the two passes of a filtered resize over strips of rows, in either order.
 //
 // The horizontal pass turns a strip on its side, filters it, and leaves one short row for each
-// output byte. Turning that back gives the vertical pass its lines directly.
+// output pixel. Turning that back gives the vertical pass its lines directly.
 #pragma once
 
 #include <cstddef>
@@ -82,10 +82,13 @@ class Convolution {
     return {strip.data(), strip.row_bytes()};
   }
 
+  // An odd number of cache lines, so that a lane's lines fall into different cache sets.
+  std::ptrdiff_t line_bytes(int width) const {
+    return round_up(round_up(width, 16) * channels_ * kernels_.depth, 64) | 64;
+  }
+
   void start_vertical(int width, int batch) {
-    const int lanes = width * channels_;
-    // An odd number of cache lines, so that a lane's lines fall into different cache sets.
-    vertical_.start(lanes, round_up(round_up(lanes, 32) * kernels_.depth, 64) | 64, batch);
+    vertical_.start(width * channels_, line_bytes(width), batch);
   }
 
   void append_rows(int count) {
@@ -101,7 +104,7 @@ class Convolution {
     if (!vertical_.done()) vertical_.take({out_[vertical_.taken()], out_.stride}, output_.height);
   }
 
-  // Returns the result on its side: row i holds byte i of each row of the strip.
+  // Returns the result on its side: a row of lanes for each output pixel.
   InRows filter_strip(InRows in, int count) {
     int row_bytes = source_.width * channels_;
     const int height = round_up(count, 16);
@@ -116,17 +119,17 @@ class Convolution {
     const int lanes = height * channels_;
     const int tile = round_up(tile_bytes / lanes, 16);
     horizontal_.start(lanes, std::ptrdiff_t{lanes} * kernels_.depth, tile);
-    const OutRows out = {scratch_.horizontal.results.reserve(padded_output_bytes() * height),
-                         lanes};
+    const OutRows out = {
+        scratch_.horizontal.results.reserve(static_cast<std::size_t>(padded_width()) * lanes),
+        lanes};
     const Prefetch next = next_strip();
     for (int x = 0; x < source_.width; x += tile) {
       const int end = lesser(x + tile, source_.width);
-      const OutRows planes = {horizontal_.append(end - x).data,
-                              std::ptrdiff_t{height} * kernels_.depth};
-      kernels_.lines_from_columns({in, count, row_bytes, channels_, x, end, planes});
+      kernels_.lines_from_columns(
+          {in, count, row_bytes, channels_, x, end, horizontal_.append(end - x)});
       horizontal_.take({out[horizontal_.taken()], lanes}, output_.width, next);
     }
-    return {out.data, height};
+    return {out.data, lanes};
   }
 
   Prefetch next_strip() const {
@@ -139,20 +142,22 @@ class Convolution {
             lesser(unread.height(), strip_rows_) * unread.row_bytes() / output_.width};
   }
 
-  std::ptrdiff_t padded_output_bytes() const { return round_up(output_.width * channels_, 32); }
+  int padded_width() const { return round_up(output_.width, 16); }
 
-  TransposeJob turn_back(InRows sideways, OutRows out) const {
-    const int height = static_cast<int>(sideways.stride);
-    return {sideways, static_cast<int>(padded_output_bytes()), height, 1, 0, height, out};
+  TransposeJob turn_back(InRows sideways, OutRows lines) const {
+    const int height = static_cast<int>(sideways.stride) / channels_;
+    if (kernels_.lanes_by_row)
+      return {sideways, padded_width(), height * channels_, channels_, 0, height, lines};
+    return {{sideways.data, height}, padded_width() * channels_, height, 1, 0, height, lines};
   }
 
   void store(InRows sideways, int first_row, int count) {
-    const OutRows upright = {scratch_.staging.reserve(padded_output_bytes() * sideways.stride),
-                             padded_output_bytes()};
-    kernels_.transpose(turn_back(sideways, upright));
-    for (int y = 0; y < count; ++y) {
-      std::memcpy(out_[first_row + y], upright[y],
-                  static_cast<std::size_t>(output_.width) * channels_);
+    const std::ptrdiff_t stride = line_bytes(output_.width);
+    const OutRows lines = {scratch_.staging.reserve(stride * strip_rows_ / kernels_.depth), stride};
+    kernels_.lines_from_columns(turn_back(sideways, lines));
+    for (int y = 0; y < count; y += kernels_.depth) {
+      kernels_.rows_from_line(lines[y / kernels_.depth], lesser(kernels_.depth, count - y),
+                              output_.width * channels_, {out_[first_row + y], out_.stride});
     }
   }
 

@@ -65,8 +65,8 @@ inline constexpr int line_slack = 1024;
 inline constexpr int max_lane_step = 32;
 
 // Makes lines of the columns of `rows` rows, from pixel `begin`, a multiple of 16, to `end`.
-// Line i's lanes for channel c go to out[i * channels + c], and lines up to the next multiple of
-// 16 pixels may be written. There are at least 16 rows, of at least 16 bytes.
+// Lines up to the next multiple of 16 pixels may be written. There are at least 16 rows, of at
+// least 16 bytes. With several channels and lanes ordered by channel, lines have no padding.
 struct TransposeJob {
   InRows in;
   int rows;
@@ -130,6 +130,7 @@ struct ConvertJob {
 struct Kernels {
   Isa isa;
   int depth;             // taps in a lane
+  bool lanes_by_row;     // and then by channel, in the horizontal pass; or else the other way round
   int lane_step;         // a power of two, up to `max_lane_step`
   int least_strip_rows;  // that fill whole vectors; a multiple of 16
   // Fills `weights`. `scratch` holds 6 doubles for each tap that a block has room for.
@@ -138,7 +139,7 @@ struct Kernels {
   void (*lines_from_columns)(const TransposeJob& job);
   // One line from `depth` rows, of which the first `rows` exist.
   void (*line_from_rows)(InRows in, int rows, int row_bytes, std::uint8_t* line);
-  void (*transpose)(const TransposeJob& job);  // plain bytes of one channel, 32 rows or more
+  void (*rows_from_line)(const std::uint8_t* line, int rows, int row_bytes, OutRows out);
   void (*pick)(const PickRun* runs, int count, const std::uint8_t* in, std::uint8_t* out);
   void (*rearrange)(const RearrangeJob& job);
   // Sets the formula, and its constants for one turn of the channels.

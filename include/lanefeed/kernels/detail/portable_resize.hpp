@@ -45,9 +45,9 @@ inline int filter(const FilterJob& job) {
   return output;
 }
 
-inline void transpose(const TransposeJob& job) {
+inline void lines_from_columns(const TransposeJob& job) {
   const InRows in = job.in;
-  const OutRows out = job.out;
+  const OutRows out = {job.out.data, job.out.stride / job.channels};
   const int first = job.begin * job.channels;
   const int last = job.end * job.channels;
   for (int y = 0, rows = job.rows; y < rows; ++y) {
@@ -57,6 +57,10 @@ inline void transpose(const TransposeJob& job) {
 
 inline void line_from_rows(InRows in, int /*rows*/, int row_bytes, std::uint8_t* line) {
   __builtin_memcpy(line, in.data, row_bytes);
+}
+
+inline void rows_from_line(const std::uint8_t* line, int /*rows*/, int row_bytes, OutRows out) {
+  __builtin_memcpy(out.data, line, row_bytes);
 }
 
 inline void pick(const PickRun* runs, int count, const std::uint8_t* in, std::uint8_t* out) {

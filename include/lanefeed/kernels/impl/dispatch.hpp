@@ -11,8 +11,20 @@ namespace detail {
 
 inline Kernels portable_kernels() {
   using namespace portable;
-  return {Isa::portable,  1,         16,   16,        weigh,          filter, transpose,
-          line_from_rows, transpose, pick, rearrange, choose_formula, convert};
+  return {Isa::portable,
+          1,
+          false,
+          16,
+          16,
+          weigh,
+          filter,
+          lines_from_columns,
+          line_from_rows,
+          rows_from_line,
+          pick,
+          rearrange,
+          choose_formula,
+          convert};
 }
 
 #if LANEFEED_BUILD_AVX2
@@ -20,13 +32,14 @@ inline Kernels avx2_kernels() {
   using namespace avx2;
   return {Isa::avx2,
           2,
+          false,
           16,
           16,
           weigh<PairWeights>,
           filter<PairFilter>,
           lines_from_columns<2, false>,
           line_from_rows<2, false>,
-          transpose,
+          rows_from_line<2, false>,
           pick,
           rearrange,
           choose_formula,
@@ -39,13 +52,14 @@ inline Kernels neon_kernels() {
   using namespace neon;
   return {Isa::neon,
           4,
+          true,
           16,
           16,
           weigh<WordFilter>,
           filter<WordFilter>,
-          lines_from_columns<4, false>,
+          lines_from_pixels<false>,
           line_from_rows<4, false>,
-          transpose,
+          rows_from_line<4, false>,
           pick,
           rearrange,
           choose_formula,
@@ -57,8 +71,9 @@ inline Kernels neon_dot_kernels() {
   kernels.isa = Isa::neon_dot;
   kernels.weigh = neon::weigh<neon::ByteWeights>;
   kernels.filter = neon_dot::filter<neon_dot::DotFilter>;
-  kernels.lines_from_columns = neon::lines_from_columns<4, true>;
+  kernels.lines_from_columns = neon::lines_from_pixels<true>;
   kernels.line_from_rows = neon::line_from_rows<4, true>;
+  kernels.rows_from_line = neon::rows_from_line<4, true>;
   return kernels;
 }
 #endif

@@ -39,6 +39,7 @@ namespace narrower = portable;
 #include "lanefeed/kernels/vector/filter_neon_inl.hpp"
 #include "lanefeed/kernels/vector/formulas_inl.hpp"
 #include "lanefeed/kernels/vector/lines_inl.hpp"
+#include "lanefeed/kernels/vector/lines_neon_inl.hpp"
 #include "lanefeed/kernels/vector/normalize_inl.hpp"
 #include "lanefeed/kernels/vector/rearrange_inl.hpp"
 #include "lanefeed/kernels/vector/weights_dot_inl.hpp"

@@ -51,7 +51,7 @@ HWY_INLINE void transpose_square(InRows in, hn::Vec<Bytes> order, OutRows& out) 
     v[0][row] = hn::BitCast(lanes, Shuffle ? hn::TableLookupBytes(bytes, order) : bytes);
     advance(in);
   }
-  constexpr int rounds = Depth == 4 ? 2 : Depth == 2 ? 3 : 4;
+  constexpr int rounds = Depth == 4 ? 2 : 3;
 #pragma GCC unroll 4
   for (int round = 0; round < rounds; ++round) {
 #pragma GCC unroll 8
@@ -76,7 +76,7 @@ HWY_INLINE void transpose_rows(const TransposeJob& job) {
   constexpr int step = Channels == 3 ? 12 : 16;
   const auto order = hn::LoadDup128(Bytes(), tap_order.index);
   const InRows in = job.in;
-  const OutRows out = job.out;
+  const OutRows out = {job.out.data, job.out.stride / Channels};
   const int end = job.end * Channels;
   const int last_load = job.row_bytes - 16;
   const int whole = lesser(end, last_load + 1);
@@ -103,8 +103,6 @@ void lines_from_columns(const TransposeJob& job) {
   transpose_rows<Depth, 4, Signed>(job);
 }
 
-inline void transpose(const TransposeJob& job) { transpose_rows<1, 1, false>(job); }
-
 template <int Depth, bool Signed>
 void line_from_rows(InRows in, int rows, int row_bytes, std::uint8_t* line) {
   const Bytes d;
@@ -126,6 +124,31 @@ void line_from_rows(InRows in, int rows, int row_bytes, std::uint8_t* line) {
     } else {
       hn::StoreInterleaved4(a, b, biased<Signed>(hn::LoadU(d, row[2] + x)),
                             biased<Signed>(hn::LoadU(d, row[3] + x)), d, line + 4 * x);
+    }
+  }
+}
+
+template <int Depth, bool Signed>
+void rows_from_line(const std::uint8_t* line, int rows, int row_bytes, OutRows out) {
+  const Bytes d;
+  constexpr int width = static_cast<int>(hn::MaxLanes(Bytes()));
+  if (row_bytes < width) {
+    for (int y = 0; y < rows; ++y) {
+      for (int x = 0; x < row_bytes; ++x) out[y][x] = line[x * Depth + y] ^ (Signed ? 128 : 0);
+    }
+    return;
+  }
+  for (std::ptrdiff_t next = 0, last = row_bytes - width; next < row_bytes; next += width) {
+    const std::ptrdiff_t x = next < last ? next : last;
+    hn::Vec<Bytes> bytes[Depth];
+    if constexpr (Depth == 2) {
+      hn::LoadInterleaved2(d, line + 2 * x, bytes[0], bytes[1]);
+    } else {
+      hn::LoadInterleaved4(d, line + 4 * x, bytes[0], bytes[1], bytes[2], bytes[3]);
+    }
+#pragma GCC unroll 4
+    for (int y = 0; y < Depth; ++y) {
+      if (y < rows) hn::StoreU(biased<Signed>(bytes[y]), d, out[y] + x);
     }
   }
 }

@@ -1,0 +1,3 @@
+add_executable(trace-kernels EXCLUDE_FROM_ALL trace_kernels.cpp)
+target_include_directories(trace-kernels PRIVATE ..)
+target_link_libraries(trace-kernels PRIVATE lanefeed_compiled)

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# ./dev bench model [FLAGS]: the kernels' modelled cost on Arm, beside the peers'. Without flags it
+# rewrites the page in docs/.
+set -euo pipefail
+source "$(dirname "$0")/../../scripts/common.sh"
+
+need llvm-19 python3 python3-pip
+build arm trace-kernels
+LANEFEED_SYSROOT=$(realpath "${LANEFEED_SYSROOT:-$root/build/sysroot}")
+export LANEFEED_SYSROOT
+
+python=$root/build/arm-python
+if [[ ! -f $python/done ]]; then
+  say "unpacking an arm64 Python, and the peers' wheels"
+  source "$root/toolchains/private-apt.sh"
+  private_apt install --yes --download-only --no-install-recommends python3
+  mkdir -p "$python"
+  for archive in "$work"/cache/archives/*.deb; do dpkg-deb -x "$archive" "$python"; done
+  version=$(readlink "$python/usr/bin/python3")
+  python3 -m pip install --quiet --upgrade --no-deps --only-binary :all: --target "$python/wheels" \
+    --python-version "${version#python}" --platform manylinux_2_28_aarch64 \
+    --platform manylinux2014_aarch64 'pillow==13.*' pic-scale >&2
+  touch "$python/done"
+fi
+
+(($#)) || set -- --out "$root/docs/performance/arm-kernels.md"
+PYTHONPATH=$root/bench/peers python3 "$root/bench/model/kernels.py" "$root/build/arm/bin/trace-kernels" "$python" "$@"

@@ -1,0 +1,34 @@
+"""trace_peer.py CONTENDER NAME...: runs a peer's resizes for the cost model, on aarch64 Python.
+
+Names are those of trace-kernels.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from contenders import CONTENDERS
+from shapes import pixels
+
+
+def main(contender: str, names: list[str]) -> None:
+    for index, name in enumerate(names):
+        _, kind, _, sizes = name.split("/")
+        width, height, out_width, out_height = map(int, sizes.replace("_to_", "x").split("x"))
+        size, output = (width, height), (out_width, out_height)
+        job = CONTENDERS[contender].prepare(pixels(size), size, output, kind)
+        assert job
+        # pic-scale calls Pillow to convert its images, which is not its resize.
+        maps = Path("/proc/self/maps").read_text().splitlines()
+        foreign = [line.split()[0] for line in maps if "/PIL/" in line and contender != "Pillow"]
+        print(name, " ".join(foreign), sep="\t")
+        # Symbols are bound on first use.
+        if index == 0:
+            job.run()
+        os.getppid()
+        job.run()
+        os.getppid()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2:])
