@@ -50,7 +50,7 @@ void restore(const lf::Batch& batch, std::size_t slot, const lf::Normalize& norm
       } else {
         const float level = float_at(batch, i) * normalize.deviation(c) + normalize.mean(c);
         rgb.data()[3 * p + out] =
-            static_cast<std::uint8_t>(std::clamp(level, 0.0F, 1.0F) * 255 + 0.5F);
+            static_cast<std::uint8_t>(std::lround(std::clamp(level, 0.0F, 1.0F) * 255));
       }
     }
   }

@@ -25,7 +25,9 @@ using support::Topology;
 struct FakeRoot : support::TempFolder {
   explicit FakeRoot(const char* online) { put("sys/devices/system/cpu/online", online); }
   void put(const std::string& name, const std::string& text) const {
-    write(name, std::string_view(text + "\n"));
+    const std::string line = text + "\n";
+    const std::string_view view = line;
+    write(name, view);
   }
   void node(int id, const char* list) const {
     put(formatted("sys/devices/system/node/node%d/cpulist", id), list);
