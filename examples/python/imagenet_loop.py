@@ -8,6 +8,7 @@ import contextlib
 import itertools
 import json
 import os
+import re
 import threading
 import time
 from collections.abc import Iterator
@@ -75,10 +76,11 @@ def make_loader(dataset: Any, way: str, batch_size: int, workers: int, index: st
 
 
 def tree_bytes(pid: int) -> int:
-    """Proportional set size, in which a page that processes share counts once."""
-    with contextlib.suppress(OSError, IndexError):  # it may have just ended
+    """Private and shared memory, but not files. A page that processes share counts once."""
+    with contextlib.suppress(OSError):  # it may have just ended
         process = Path(f"/proc/{pid}")
-        own = int((process / "smaps_rollup").read_text().split("\nPss:")[1].split()[0]) * 1024
+        sizes = re.findall(r"Pss_(?:Anon|Shmem): *(\d+) kB", (process / "smaps_rollup").read_text())
+        own = 1024 * sum(map(int, sizes))
         children = " ".join(file.read_text() for file in process.glob("task/*/children"))
         return own + sum(tree_bytes(int(child)) for child in children.split())
     return 0

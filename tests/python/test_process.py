@@ -7,9 +7,12 @@ from support import finish, start_script
 
 # The source stands for one that hangs, or for one that keeps calling into Python.
 LOADER = """
-import itertools, os, sys, threading, time
+import os, signal, sys, threading, time
 import numpy as np
 import lanefeed as lf
+
+# A shell's background job starts with SIGINT ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def read(index):
     if sys.argv[1] == "stuck":
