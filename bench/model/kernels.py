@@ -15,7 +15,7 @@ from tracer import NEON, SVE128, SVE256, Trace, trace
 LEVELS = {
     "Kunpeng 920": (NEON, ["neon_dot", "neon"]),
     "Neoverse N1": (NEON, ["neon_dot", "neon"]),
-    "Neoverse V1": (SVE256, ["sve", "neon_dot", "neon"]),
+    "Neoverse V1": (SVE256, ["neon_dot", "sve", "neon"]),
     "Neoverse V2": (SVE128, ["neon_dot", "sve2", "sve", "neon"]),
 }
 PEERS = {"Pillow": "pillow",  "pic-scale": "pic_scale"}

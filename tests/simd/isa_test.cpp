@@ -63,7 +63,7 @@ TEST_CASE("each kind of Arm core gets its level") {
   // Raspberry Pi 4, which has no AES; Graviton2, 3 and 4; A64FX.
   CHECK(choice_for({asimd}, 0, 0) == "portable,neon -> neon");
   CHECK(choice_for({asimd, aes, asimddp}, 0, 0) == "portable,neon,neon_dot -> neon_dot");
-  CHECK(choice_for({asimd, aes, asimddp, sve}, 0, 32) == "portable,neon,neon_dot,sve -> sve");
+  CHECK(choice_for({asimd, aes, asimddp, sve}, 0, 32) == "portable,neon,neon_dot,sve -> neon_dot");
   CHECK(choice_for({asimd, aes, asimddp, sve}, sve2, 16) ==
         "portable,neon,neon_dot,sve,sve2 -> neon_dot");
   CHECK(choice_for({asimd, sve}, 0, 64) == "portable,neon,sve -> sve");

@@ -11,6 +11,13 @@ HWY_INLINE svint8_t load_weights(const std::int32_t* weights, std::ptrdiff_t lin
   return svld1rq_s8(svptrue_b8(), reinterpret_cast<const std::int8_t*>(weights + 16 * line));
 }
 
+// A load each time, where a copy of a register would take a turn in a vector pipe.
+HWY_INLINE svint32_t fresh(const std::int32_t* bias) {
+  svint32_t sum;
+  __asm__ volatile("ld1rw %0.s, %1/z, %2" : "=w"(sum) : "Upl"(svptrue_b8()), "Q"(*bias));
+  return sum;
+}
+
 HWY_INLINE svint32_t carry(svint32_t sum) { return svasr_n_s32_x(svptrue_b8(), sum, 8); }
 
 HWY_INLINE svint32_t carry_into(svint32_t higher, svint32_t sum) {
@@ -57,16 +64,17 @@ struct SveFilter {
   }
 
   template <int Lines>
-  static HWY_INLINE void few_lines(InRows lines, const std::int32_t* weights, svint32_t bias,
-                                   std::ptrdiff_t lanes, std::uint8_t* out) {
+  static HWY_INLINE void few_lines(InRows lines, const std::int32_t* weights,
+                                   const std::int32_t* bias, std::ptrdiff_t lanes,
+                                   std::uint8_t* out) {
     const svint8_t w0 = load_weights(weights, 0);
     const svint8_t w1 = Lines > 1 ? load_weights(weights, 1) : w0;
     const svint8_t w2 = Lines > 2 ? load_weights(weights, 2) : w0;
     for (std::int64_t x = 0; x < lanes; x += svcntb(), lines.data += 4 * svcntb()) {
-      const svuint8_t left = narrow(sum_vector<Lines>(lines, 0, bias, w0, w1, w2),
-                                    sum_vector<Lines>(lines, 1, bias, w0, w1, w2));
-      const svuint8_t right = narrow(sum_vector<Lines>(lines, 2, bias, w0, w1, w2),
-                                     sum_vector<Lines>(lines, 3, bias, w0, w1, w2));
+      const svuint8_t left = narrow(sum_vector<Lines>(lines, 0, fresh(bias), w0, w1, w2),
+                                    sum_vector<Lines>(lines, 1, fresh(bias), w0, w1, w2));
+      const svuint8_t right = narrow(sum_vector<Lines>(lines, 2, fresh(bias), w0, w1, w2),
+                                     sum_vector<Lines>(lines, 3, fresh(bias), w0, w1, w2));
       svst1_u8(svwhilelt_b8_s64(x, lanes), out + x, svuzp1_u8(left, right));
     }
   }
@@ -79,11 +87,12 @@ struct SveFilter {
   }
 
   static HWY_INLINE void many_lines(InRows lines, int count, const std::int32_t* weights,
-                                    svint32_t bias, std::ptrdiff_t lanes, std::uint8_t* out) {
+                                    const std::int32_t* bias, std::ptrdiff_t lanes,
+                                    std::uint8_t* out) {
     const svint32_t zero = svdup_n_s32(0);
     for (std::int64_t x = 0; x < lanes; x += svcntb(), lines.data += 4 * svcntb()) {
       // SVE vectors cannot be put in arrays.
-      svint32_t l0 = bias, l1 = bias, l2 = bias, l3 = bias;
+      svint32_t l0 = fresh(bias), l1 = fresh(bias), l2 = fresh(bias), l3 = fresh(bias);
       svint32_t m0 = zero, m1 = zero, m2 = zero, m3 = zero;
       svint32_t h0 = zero, h1 = zero, h2 = zero, h3 = zero;
       for (std::ptrdiff_t line = 0; line < count; ++line) {
@@ -105,11 +114,11 @@ struct SveFilter {
     const auto& [lines, taps, block, slot, bias, lanes, out] = output;
     const int count = (taps.end + 3) >> 2;
     const std::int32_t* weights = block + std::ptrdiff_t{4} * slot;
-    const svint32_t start = svld1rq_s32(svptrue_b8(), bias);
-    if (count == 2) return few_lines<2>(lines, weights, start, lanes, out);
-    if (count == 1) return few_lines<1>(lines, weights, start, lanes, out);
-    if (count == 3) return few_lines<3>(lines, weights, start, lanes, out);
-    many_lines(lines, count, weights, start, lanes, out);
+
+    if (count == 2) return few_lines<2>(lines, weights, bias, lanes, out);
+    if (count == 1) return few_lines<1>(lines, weights, bias, lanes, out);
+    if (count == 3) return few_lines<3>(lines, weights, bias, lanes, out);
+    many_lines(lines, count, weights, bias, lanes, out);
   }
 };
 

@@ -25,8 +25,9 @@ inline IsaChoice choose_isas(const Cpu& cpu) {
   if (cpu.sve) choice.available[choice.count++] = Isa::sve;
   if (cpu.sve2) choice.available[choice.count++] = Isa::sve2;
   choice.fastest = choice.available[choice.count - 1];
-  // With vectors no longer than NEON's, SVE has no more multipliers and narrows less well.
-  if (cpu.dot && cpu.sve && cpu.sve_bytes <= 16) choice.fastest = Isa::neon_dot;
+  // Up to 256 bits, Arm's cores run SVE on the multipliers that NEON has too, and the cost model
+  // finds NEON faster. Wider vectors bring more of them.
+  if (cpu.dot && cpu.sve && cpu.sve_bytes <= 32) choice.fastest = Isa::neon_dot;
   return choice;
 }
 
