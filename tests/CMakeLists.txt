@@ -34,3 +34,4 @@ add_test(NAME layering COMMAND "${CMAKE_COMMAND}" "-DHEADERS=${PROJECT_SOURCE_DI
 
 add_subdirectory(numa)
 add_subdirectory(portable_host)
+add_subdirectory(dispatch)

@@ -3,7 +3,7 @@
 
 #define HIGHWAY_HWY_FOREACH_TARGET_H_
 #undef HWY_NAMESPACE
-#define HWY_NAMESPACE                                                                        \
-  _Pragma(                                                                                   \
-      "GCC error \"This file uses Highway itself. Define LANEFEED_DECLARATIONS_ONLY in all " \
-      "source files, and LANEFEED_IMPLEMENTATION in one that does not use Highway.\"") N_LANEFEED
+// _Pragma takes one literal, which must not be split.
+// clang-format off
+#define HWY_NAMESPACE _Pragma("GCC error \"This file uses Highway itself. Define LANEFEED_DECLARATIONS_ONLY in all source files, and LANEFEED_IMPLEMENTATION in one that does not use Highway.\"") N_LANEFEED
+// clang-format on
