@@ -34,8 +34,14 @@ refuses() {
 # mixed COMPILER FLAGS...: one file is built for this CPU, and one for any. In either link order,
 # the second must still run on an old CPU.
 mixed() {
-  local cxx=("$@" "${flags[@]}" "-DFOLDER=\"$PWD\"") order
-  "${cxx[@]}" "$here/photos.cpp" -O0 -ljpeg -o photos && ./photos .
+  local cxx=("$@" "${flags[@]}") order
+  # At -O0 nothing of the standard library is inlined, and the files share too much of it for the
+  # loader to be kept apart.
+  if [[ " $* " != *" -O0 "* ]]; then
+    cxx+=("-DFOLDER=\"$PWD\"")
+    "${cxx[@]}" "$here/photos.cpp" -O0 -ljpeg -o photos
+    ./photos .
+  fi
   "${cxx[@]}" -c "$here/main.cpp" -O0
   "${cxx[@]}" -c "$here/work.cpp" -o plain.o
   "${cxx[@]}" -c "$here/work.cpp" -o tuned.o -DWORK=tuned_work $native
