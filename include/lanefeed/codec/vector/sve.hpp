@@ -235,8 +235,19 @@ LANEFEED_SVE void colour(const ColourJob& given) {
   }
 }
 
+LANEFEED_SVE std::uint64_t vector_bytes() { return svcntb(); }
+
 inline BlockKernels kernels() {
   return {portable::row_order.slots, portable::decode, portable::skim, idct, upsample, colour};
+}
+
+// Up to 256 bits, NEON's widening multiplies make up for its shorter vectors: in the models of
+// Neoverse V1 and V2, its IDCT and colour conversion take about half the cycles.
+inline BlockKernels fastest_kernels() {
+  if (vector_bytes() > 32) return kernels();
+  BlockKernels mixed = neon::kernels();
+  if (vector_bytes() > 16) mixed.upsample = upsample;
+  return mixed;
 }
 
 }  // namespace detail::seek::sve

@@ -24,7 +24,7 @@ inline BlockKernels active_block_kernels() {
 #if LANEFEED_BUILD_SVE
     case Isa::sve:
     case Isa::sve2:
-      return sve::kernels();
+      return sve::fastest_kernels();
 #endif
     default:
       return portable::kernels();
