@@ -30,9 +30,9 @@ TORCH = "PyTorch's DataLoader"
 # Each way's arguments, and the least ratio to PyTorch's rate that is asked for.
 WAYS: dict[str, tuple[str, float | None]] = {
     TORCH: ("torch", None),
-    "the same, with `accelerate`": ("accelerate --index off", 1.8),
-    "`lanefeed.torch.DataLoader`, index off": ("lanefeed --index off", 2.3),
-    "`lanefeed.torch.DataLoader`, index warm": ("lanefeed --index memory", None),
+    "the same, with `accelerate`": ("accelerate", 1.8),
+    "`lanefeed.torch.DataLoader`, no index hit": ("lanefeed", 2.3),
+    "`lanefeed.torch.DataLoader`, index warm": ("lanefeed --index-bytes 100000000", None),
 }
 
 Result = TypeVar("Result")
@@ -51,6 +51,8 @@ def run_example(photos: str, arguments: str) -> Run:
     command = [sys.executable, str(EXAMPLE), photos, *arguments.split()]
     run: Run = json.loads(subprocess.check_output(command))
     print(arguments, run, file=sys.stderr)
+    if "--index-bytes" not in arguments and run.get("index_hits"):
+        sys.exit("a run that should have had no index hit had some")
     return run
 
 
@@ -61,14 +63,14 @@ def python_over_cpp(program: str, photos: str, pairs: int) -> list[float]:
     del dataset.samples[PAIR_BATCHES * BATCH_SIZE :]
 
     def python() -> float:
-        loader = example["make_loader"](dataset, "lanefeed", BATCH_SIZE, WORKERS, "off")
+        loader = example["make_loader"](dataset, "lanefeed", BATCH_SIZE, WORKERS, 0)
         start = time.perf_counter()
         return sum(len(images) for images, _ in loader) / (time.perf_counter() - start)
 
     with tempfile.NamedTemporaryFile("w", suffix=".txt") as listing:
         listing.writelines(f"{os.path.abspath(path)}\t{label}\n" for path, label in dataset.samples)
         listing.flush()
-        flags = f"--json --epochs 1 --index off --batch-size {BATCH_SIZE} --threads {WORKERS}"
+        flags = f"--json --epochs 1 --index-bytes 0 --batch-size {BATCH_SIZE} --threads {WORKERS}"
 
         def cpp() -> float:
             report = json.loads(subprocess.check_output([program, listing.name, *flags.split()]))
@@ -129,8 +131,9 @@ def page(photos: str, runs: dict[str, list[Run]], over_cpp: list[float]) -> str:
     low, middle, high = statistics.quantiles(over_cpp, n=4)
     lines += [
         "",
-        "With the index off, no sample hits it. Warm stands for the epochs after the first, with",
-        "an index that holds every photo: see [the seek index](../seek-index.md).",
+        "`accelerate` and the row with no hit have a [seek index](../seek-index.md) that keeps",
+        "nothing, so each sample is met as in a first epoch. Warm stands for the later epochs,",
+        "with an index that holds every photo.",
         "",
         "Memory is the peak of the whole process tree, sampled every 0.7 s: its proportional set",
         "size, without mapped files.",
@@ -139,7 +142,7 @@ def page(photos: str, runs: dict[str, list[Run]], over_cpp: list[float]) -> str:
         "## Against the C++ loader",
         "",
         "`lanefeed.torch.DataLoader` and `lanefeed-load` each load the same",
-        f"{PAIR_BATCHES} batches with the index off, from a new loader.",
+        f"{PAIR_BATCHES} batches with no index hit, from a new loader.",
         f"They alternate for {len(over_cpp)} pairs.",
         "",
         "| Python's rate over C++'s, with quartiles | target |",
@@ -154,7 +157,7 @@ def main() -> None:
     parser.add_argument("lanefeed_load")
     parser.add_argument("photos", help="a folder of class folders")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--pairs", type=int, default=15)
+    parser.add_argument("--pairs", type=int, default=21)
     parser.add_argument("--page", type=Path, help="where to save what is printed")
     args = parser.parse_args()
     if args.rounds < 1 or args.pairs < 3:

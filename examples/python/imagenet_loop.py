@@ -65,13 +65,13 @@ def make_dataset(photos: str, least: int) -> Any:
     return dataset
 
 
-def make_loader(dataset: Any, way: str, batch_size: int, workers: int, index: str) -> Any:
+def make_loader(dataset: Any, way: str, batch_size: int, workers: int, index_bytes: int) -> Any:
     if way == "lanefeed":
         return lanefeed.torch.DataLoader(
-            dataset, batch_size, shuffle=True, num_workers=workers, index=index
+            dataset, batch_size, shuffle=True, num_workers=workers, index_bytes=index_bytes
         )
     if way == "accelerate":
-        dataset = lanefeed.torch.accelerate(dataset, index=index)  # the one line
+        dataset = lanefeed.torch.accelerate(dataset, index_bytes=index_bytes)  # the one line
     return LastingLoader(dataset, batch_size, num_workers=workers, collate_fn=stack_pil_images)
 
 
@@ -99,13 +99,15 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--batch-size", type=int, default=512)
     parser.add_argument("--steps", type=int, default=30)
-    parser.add_argument("--index", default="off", help="the seek index: off, memory or a file")
+    parser.add_argument(
+        "--index-bytes", type=int, default=0, help="with 0, no sample hits the seek index"
+    )
     args = parser.parse_args()
 
     dataset = make_dataset(args.photos, (args.steps + 1) * args.batch_size)
     before = tree_bytes(os.getpid())
     times = [time.perf_counter()]
-    loader = make_loader(dataset, args.way, args.batch_size, args.workers, args.index)
+    loader = make_loader(dataset, args.way, args.batch_size, args.workers, args.index_bytes)
     peak = [before]
     threading.Thread(target=watch_memory, args=(peak,), daemon=True).start()
     for images, targets in itertools.islice(loader, args.steps + 1):
@@ -120,6 +122,8 @@ def main() -> None:
         "memory_mb": max(peak[0], tree_bytes(os.getpid())) / 1e6,
         "memory_before_mb": before / 1e6,
     }
+    if args.way == "lanefeed":
+        result["index_hits"] = loader.report().index.hits
     print(json.dumps(result))
 
 

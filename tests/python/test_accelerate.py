@@ -46,6 +46,16 @@ def test_draws_follow_torchs_seed_in_forked_and_spawned_workers(photos, tmp_path
     assert indexed._lanefeed_index.stats().hit_rate == 1
 
 
+def test_by_default_a_worker_keeps_no_index(photos):
+    plain = ImageFolder(photos, TRAIN)
+    default, kept = accelerate(plain), accelerate(plain, index_bytes=1 << 24)
+    expected = one_epoch(accelerate(plain, index="off"), 1)
+    for dataset in (default, kept, default, kept):
+        assert torch.equal(one_epoch(dataset, 1), expected)
+    assert default._lanefeed_index.stats().hits == 0 < default._lanefeed_index.stats().misses
+    assert kept._lanefeed_index.stats().hit_rate == 0.5
+
+
 def test_workers_and_epochs_draw_differently(photos):
     same_photo = Subset(accelerate(ImageFolder(photos, TRAIN)), [2] * 8)
     loader = DataLoader(
