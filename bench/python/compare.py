@@ -1,6 +1,7 @@
 """Runs the ImageNet loop example each way, and times the Python loader against the C++ one."""
 
 import argparse
+import itertools
 import json
 import os
 import platform
@@ -56,28 +57,37 @@ def run_example(photos: str, arguments: str) -> Run:
     return run
 
 
-def python_over_cpp(program: str, photos: str, pairs: int) -> list[float]:
-    """In many short runs, since a machine's drift during a long one may be more than the gap."""
-    example = runpy.run_path(str(EXAMPLE))
-    dataset = example["make_dataset"](photos, PAIR_BATCHES * BATCH_SIZE)
-    del dataset.samples[PAIR_BATCHES * BATCH_SIZE :]
+def python_over_cpp(program: str, photos: str, pairs: int) -> tuple[list[float], list[float]]:
+    """The ratios of the rates while the buffers are first touched, and after that.
 
-    def python() -> float:
+    In many short runs, since a machine's drift during a long one may be more than the gap.
+    """
+    example = runpy.run_path(str(EXAMPLE))
+    samples = 2 * PAIR_BATCHES * BATCH_SIZE
+    dataset = example["make_dataset"](photos, samples)
+    del dataset.samples[samples:]
+
+    def python() -> list[float]:
         loader = example["make_loader"](dataset, "lanefeed", BATCH_SIZE, WORKERS, 0)
-        start = time.perf_counter()
-        return sum(len(images) for images, _ in loader) / (time.perf_counter() - start)
+        times = [time.perf_counter(), *(time.perf_counter() for _ in loader)]
+        return [after - before for before, after in itertools.pairwise(times)]
 
     with tempfile.NamedTemporaryFile("w", suffix=".txt") as listing:
         listing.writelines(f"{os.path.abspath(path)}\t{label}\n" for path, label in dataset.samples)
         listing.flush()
         flags = f"--json --epochs 1 --index-bytes 0 --batch-size {BATCH_SIZE} --threads {WORKERS}"
 
-        def cpp() -> float:
+        def cpp() -> list[float]:
             report = json.loads(subprocess.check_output([program, listing.name, *flags.split()]))
-            return float(report["epochs"][0]["images_per_second"])
+            return list(report["epochs"][0]["batch_seconds"])
 
-        rates = alternate({"python": python, "cpp": cpp}, pairs)
-    return [ours / theirs for ours, theirs in zip(rates["python"], rates["cpp"], strict=True)]
+        steps = alternate({"python": python, "cpp": cpp}, pairs)
+
+    def ratios(part: slice) -> list[float]:
+        both = zip(steps["python"], steps["cpp"], strict=True)
+        return [sum(theirs[part]) / sum(ours[part]) for ours, theirs in both]
+
+    return ratios(slice(PAIR_BATCHES)), ratios(slice(PAIR_BATCHES, None))
 
 
 def cpu_name() -> str:
@@ -93,7 +103,12 @@ def against(ratios: list[float], target: float | None) -> str:
     return f"{target}: {'met' if statistics.median(ratios) >= target else 'missed'}"
 
 
-def page(photos: str, runs: dict[str, list[Run]], over_cpp: list[float]) -> str:
+def quartiles(values: list[float]) -> str:
+    low, middle, high = statistics.quantiles(values, n=4)
+    return f"{middle:.3f} ({low:.3f} to {high:.3f})"
+
+
+def page(photos: str, runs: dict[str, list[Run]], over_cpp: tuple[list[float], list[float]]) -> str:
     def median(name: str, key: str) -> float:
         return statistics.median(run[key] for run in runs[name])
 
@@ -128,7 +143,7 @@ def page(photos: str, runs: dict[str, list[Run]], over_cpp: list[float]) -> str:
             f"| {against(ratios, target)} | {median(name, 'first_batch_seconds'):.2f} "
             f"| {median(name, 'worst_step_seconds'):.2f} | {median(name, 'memory_mb'):,.0f} |"
         )
-    low, middle, high = statistics.quantiles(over_cpp, n=4)
+    first, steady = over_cpp
     lines += [
         "",
         "`accelerate` and the row with no hit have a [seek index](../seek-index.md) that keeps",
@@ -142,12 +157,14 @@ def page(photos: str, runs: dict[str, list[Run]], over_cpp: list[float]) -> str:
         "## Against the C++ loader",
         "",
         "`lanefeed.torch.DataLoader` and `lanefeed-load` each load the same",
-        f"{PAIR_BATCHES} batches with no index hit, from a new loader.",
-        f"They alternate for {len(over_cpp)} pairs.",
+        f"{2 * PAIR_BATCHES} batches with no index hit, from a new loader.",
+        f"They alternate for {len(steady)} pairs. The first batches touch their buffers for the",
+        "first time, and a Python `for` needs one more, since it holds the last batch as it waits.",
         "",
-        "| Python's rate over C++'s, with quartiles | target |",
-        "| --- | --- |",
-        f"| {middle:.3f} ({low:.3f} to {high:.3f}) | {against(over_cpp, 0.95)} |",
+        "| batches | Python's rate over C++'s, with quartiles | target |",
+        "| --- | --- | --- |",
+        f"| the first {PAIR_BATCHES} | {quartiles(first)} | |",
+        f"| the next {PAIR_BATCHES} | {quartiles(steady)} | {against(steady, 0.95)} |",
     ]
     return "\n".join(lines) + "\n"
 
@@ -157,7 +174,7 @@ def main() -> None:
     parser.add_argument("lanefeed_load")
     parser.add_argument("photos", help="a folder of class folders")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--pairs", type=int, default=21)
+    parser.add_argument("--pairs", type=int, default=19)
     parser.add_argument("--page", type=Path, help="where to save what is printed")
     args = parser.parse_args()
     if args.rounds < 1 or args.pairs < 3:
