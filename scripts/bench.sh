@@ -3,6 +3,8 @@
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
+export PYTHONPATH=$root/bench${PYTHONPATH:+:$PYTHONPATH}
+
 names=()
 for script in "$root"/bench/*/run.sh; do names+=("$(basename "$(dirname "$script")")"); done
 

@@ -3,7 +3,7 @@
 import argparse
 import json
 import os
-import platform
+from machine import hardware
 import resource
 import statistics
 import subprocess
@@ -235,14 +235,12 @@ PARTS = {
 
 
 def introduction() -> str:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     return f"""\
 # Data sets and decoding
 
 `./dev bench data PHOTOS` writes this page, on inputs that it keeps in `build/bench-data`
 (about 1 GB). Contenders alternate. Figures are medians, with quartiles, and ratios are taken within
-a round. Hardware: {names[0] if names else platform.machine()}, {len(os.sched_getaffinity(0))} CPUs.
+a round. Hardware: {hardware()}.
 """
 
 

@@ -4,7 +4,6 @@ import argparse
 import itertools
 import json
 import os
-import platform
 import statistics
 import subprocess
 from collections.abc import Iterable
@@ -46,12 +45,6 @@ def spread(values: Iterable[float], digits: int) -> str:
         f"{value:,.{digits}f}" for value in (ordered[0], statistics.median(ordered), ordered[-1])
     )
     return f"{middle} ({low} to {high})"
-
-
-def hardware() -> str:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    return f"{names[0] if names else platform.machine()}, {len(os.sched_getaffinity(0))} CPUs"
 
 
 def met(condition: bool) -> str:

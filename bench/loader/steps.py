@@ -13,7 +13,8 @@ import PIL
 import torch
 import torchvision
 from chart import step_chart
-from common import hardware, link_photos, load, met, parse_arguments, publish, spread
+from common import link_photos, load, met, parse_arguments, publish, spread
+from machine import hardware
 from torchvision import transforms
 
 BATCH_SIZE = 512

@@ -8,7 +8,6 @@ import tempfile
 from pathlib import Path
 
 from common import (
-    hardware,
     link_photos,
     load,
     load_command,
@@ -17,6 +16,7 @@ from common import (
     publish,
     spread,
 )
+from machine import hardware
 from PIL import Image
 
 # Two for each strip of 32 rows, in a crop 896 rows high, and eight more.

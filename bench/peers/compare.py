@@ -2,13 +2,13 @@
 
 import argparse
 import os
-import platform
 import statistics
 import sys
 from pathlib import Path
 
 import numpy
 from contenders import CONTENDERS
+from machine import cpu_name
 from report import Result, Row, chart, page
 from shapes import FILTERS, Shape, shapes
 from worker import Worker
@@ -29,14 +29,6 @@ def measure(workers: dict[str, Worker], shape: Shape, kind: str, rounds: int) ->
         share = differing / images[name].size
         results[name] = Result(statistics.median(own), ratio, low, high, differing, share)
     return Row(shape.name, kind, results)
-
-
-def cpu_name() -> str:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    facts = {k.strip(): v.strip() for k, _, v in (line.partition(":") for line in lines)}
-    if "model name" not in facts:
-        return platform.machine()
-    return f"{facts['model name']} (family {facts.get('cpu family')}, model {facts.get('model')})"
 
 
 def main() -> None:

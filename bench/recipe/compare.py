@@ -3,7 +3,7 @@
 import argparse
 import json
 import os
-import platform
+from machine import cpu_name
 import statistics
 import subprocess
 import time
@@ -97,13 +97,6 @@ def alternate(contenders: dict[str, Contender], rounds: int) -> dict[str, list[f
 def spread(values: list[float], digits: int) -> str:
     low, middle, high = (f"{v:,.{digits}f}" for v in statistics.quantiles(values, n=4))
     return f"{middle} ({low} to {high})"
-
-
-def cpu_name() -> str:
-    for line in Path("/proc/cpuinfo").read_text().splitlines():
-        if line.startswith("model name"):
-            return line.partition(":")[2].strip()
-    return platform.machine()
 
 
 def page(seconds: dict[str, list[float]], ours: Lanefeed) -> str:
