@@ -3,6 +3,7 @@
 #include <string>
 
 #include "fuzz.hpp"
+#include "lanefeed/simd/isa.hpp"
 #include "support/bytes.hpp"
 #include "support/seeking.hpp"
 

@@ -51,7 +51,7 @@ struct Checkpoint {
   bool fits() const { return ((dc[0] + 1024) | (dc[1] + 1024) | (dc[2] + 1024)) >> 11 == 0; }
 
   std::uint64_t pack() const {
-    const auto field = [&](int c) { return static_cast<std::uint64_t>(dc[c] + 1024); };
+    const auto field = [&](int c) { return static_cast<std::uint64_t>(dc[c]) + 1024; };
     return bit | field(0) << 31 | field(1) << 42 | field(2) << 53;
   }
 
