@@ -174,7 +174,7 @@ def test_a_stuck_source_times_out_and_closing_leaves_it_behind():
     release = threading.Event()
     source = numbered(1, lambda _: release.wait())
     loader = lf.Loader(source, TRAIN, timeout_seconds=0.1, on_warning=lambda _: None)
-    with pytest.raises(TimeoutError, match="sample 0.* the source"):
+    with pytest.raises(TimeoutError, match=r"sample 0.* the source"):
         next(loader.epoch(0))
     assert not loader.close(0)
     release.set()
