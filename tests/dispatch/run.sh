@@ -31,6 +31,21 @@ refuses() {
   [[ $output == *"$1"* ]] || die "expected '$1' in: $output"
 }
 
+# No function that tuned.o shares with another file may need more than Nehalem has, whether or not
+# this run reaches it. core/detail/unshared.hpp has the remedies.
+shares_nothing_tuned() {
+  objdump --disassemble --no-show-raw-insn tuned.o | awk '
+    NR == FNR { if ($2 == "W") shared["<" $3 ">:"] = 1; next }
+    /^[0-9a-f]+ </ { name = $2; next }
+    name in shared &&
+      $2 ~ /^(v[a-z]|k[a-z]|(s[ah][lr]|mul|ror)x|andn$|bzhi|bextr|bls|lzcnt|movbe|pdep|pext$)/ {
+      print "a shared function has " $2 ": " name
+      delete shared[name]
+      bad++
+    }
+    END { exit bad > 0 }' <(nm plain.o main.o) - | c++filt
+}
+
 # mixed COMPILER FLAGS...: one file is built for this CPU, and one for any. In either link order,
 # the second must still run on an old CPU.
 mixed() {
@@ -45,6 +60,7 @@ mixed() {
   "${cxx[@]}" -c "$here/main.cpp" -O0
   "${cxx[@]}" -c "$here/work.cpp" -o plain.o
   "${cxx[@]}" -c "$here/work.cpp" -o tuned.o -DWORK=tuned_work $native
+  if [[ $native == -march* && " $* " != *" -O0 "* ]]; then shares_nothing_tuned; fi
   for order in "tuned.o plain.o main.o" "main.o plain.o tuned.o"; do
     # shellcheck disable=SC2086  # three words
     "$1" $order -lhwy -lsleef -ljpeg -pthread -o mixed

@@ -158,7 +158,7 @@ TEST_CASE("fast cores and first threads are taken first, and isolated CPUs are l
        place_workers(root.read(), local_rank(0, 1, lf::Pinning::core), 5).seats) {
     order.push_back(seat.cpus.at(0));
   }
-  CHECK(order == std::vector{1, 0, 3, 2, 1});
+  CHECK(order == CpuList{1, 0, 3, 2, 1});
 }
 
 TEST_CASE("one rank, and eight that are unbound, bound to nodes or bound to CPUs") {

@@ -68,11 +68,12 @@ TEST_CASE("a narrowed thread gets one warning and the verdict, and keeps its own
     }
     CHECK(narrow.report().bottleneck == lf::Bottleneck::cpus);
     CHECK(narrow.report().verdict.c_str() == Contains("cpus to \"all\""));
-    CHECK(narrow.report().workers[0].allowed_cpus == one);
+    CHECK(narrow.report().workers[0].allowed_cpus == lf::detail::to_public(one));
 
     options.placement.cpus = "all";
     options.placement.pinning = lf::Pinning::off;
-    CHECK(lf::Loader(source, small_crops(), options).report().workers[0].allowed_cpus == all);
+    CHECK(lf::Loader(source, small_crops(), options).report().workers[0].allowed_cpus ==
+          lf::detail::to_public(all));
     CHECK(lf::detail::thread_cpus() == one);
     CHECK(told.size() == 1);
     CHECK(told.at(0).c_str() == Contains(("CPU " + std::to_string(one[0]) + ",").c_str()));

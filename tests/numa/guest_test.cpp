@@ -78,8 +78,10 @@ Seen observe(const lf::PlacementOptions& placement) {
 
   Masks reported;
   for (const lf::WorkerReport& worker : loader.report().workers) {
-    reported.insert(lf::detail::format_cpu_list(worker.allowed_cpus));
-    CHECK(lf::detail::cpus_without(worker.used_cpus, worker.allowed_cpus).empty());
+    reported.insert(lf::detail::format_cpu_list(lf::detail::from_public(worker.allowed_cpus)));
+    CHECK(lf::detail::cpus_without(lf::detail::from_public(worker.used_cpus),
+                                   lf::detail::from_public(worker.allowed_cpus))
+              .empty());
   }
   CHECK(reported == seen.masks);
   CHECK(lf::detail::thread_cpus() == own_mask);

@@ -4,17 +4,16 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <unordered_map>
-#include <vector>
 
 #include "lanefeed/core/detail/fail.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
 class ClassMap {
  public:
-  explicit ClassMap(const std::vector<std::string>& classes) {
+  explicit ClassMap(const Vector<std::string>& classes) {
     for (const std::string& name : classes) {
       if (!labels_.emplace(name, static_cast<std::int64_t>(labels_.size())).second) {
         fail<ArgumentError>("the class \"%s\" is given twice", name.c_str());
@@ -34,14 +33,14 @@ class ClassMap {
   }
 
   // In the order of their labels.
-  std::vector<std::string> names() const {
-    std::vector<std::string> result(labels_.size());
+  Vector<std::string> names() const {
+    Vector<std::string> result(labels_.size());
     for (const auto& [name, label] : labels_) result[static_cast<std::size_t>(label)] = name;
     return result;
   }
 
  private:
-  std::unordered_map<std::string, std::int64_t> labels_;
+  HashMap<std::string, std::int64_t> labels_;
 };
 
 }  // namespace detail

@@ -12,8 +12,8 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/name_store.hpp"
 #include "lanefeed/data/detail/names.hpp"
 
@@ -22,8 +22,8 @@ namespace detail {
 
 // One folder's entries, without clutter, sorted by byte. For UTF-8 that is Python's order.
 struct FolderEntries {
-  std::vector<std::string> folders;
-  std::vector<std::string_view> files;
+  Vector<std::string> folders;
+  Vector<std::string_view> files;
   std::size_t clutter = 0;
   NameStore file_names;
 };
@@ -86,7 +86,7 @@ class Ancestors {
   void leave() { path_.pop_back(); }
 
  private:
-  std::vector<std::pair<dev_t, ino_t>> path_;
+  Vector<std::pair<dev_t, ino_t>> path_;
 };
 
 // The images of one class.
@@ -101,7 +101,7 @@ class ClassWalk {
   }
 
   // Each folder that has images, with their paths.
-  std::vector<std::pair<std::string, std::vector<const char*>>> folders;
+  Vector<std::pair<std::string, Vector<const char*>>> folders;
   NameStore names;
   std::size_t left_out = 0;
 
@@ -115,7 +115,7 @@ class ClassWalk {
     }
     const std::string prefix = folder + '/';
     FolderEntries entries = read_folder(root + folder);
-    std::vector<std::string_view>& files = entries.files;
+    Vector<std::string_view>& files = entries.files;
     const auto others = std::remove_if(
         files.begin(), files.end(), [&](std::string_view name) { return !images.matches(name); });
     left_out += entries.clutter + static_cast<std::size_t>(files.end() - others);
@@ -125,7 +125,7 @@ class ClassWalk {
       std::size_t bytes = 0;
       for (const std::string_view name : files) bytes += prefix.size() + name.size() + 1;
       names.reserve(bytes);
-      std::vector<const char*> paths;
+      Vector<const char*> paths;
       paths.reserve(files.size());
       for (const std::string_view name : files) paths.push_back(names.add(prefix, name));
       folders.emplace_back(folder, std::move(paths));

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/names.hpp"
 #include "lanefeed/data/detail/text.hpp"
 
@@ -133,7 +133,7 @@ class ListFields {
 
   const ImageNames& images_;
   // Kept from line to line, for their memory. Only the first `count_` are this line's.
-  std::vector<std::string> fields_;
+  Vector<std::string> fields_;
   std::size_t count_ = 0;
   std::string cell_;
 };

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/class_map.hpp"
 #include "lanefeed/data/detail/file_listing.hpp"
 #include "lanefeed/data/detail/spellings.hpp"
@@ -23,7 +24,7 @@ namespace detail {
 class ListLabels {
  public:
   explicit ListLabels(const std::vector<std::string>& classes)
-      : classes_(classes), classes_given_(!classes.empty()) {
+      : classes_(from_public(classes)), classes_given_(!classes.empty()) {
     numbers_are_names_ = std::any_of(classes.begin(), classes.end(), [](const std::string& name) {
       return parse_whole_number(name).has_value();
     });
@@ -67,12 +68,14 @@ class ListLabels {
   // Names that were found get their labels in sorted order, as class folders do.
   void finish(FileListing& listing) const {
     if (kind_ == Kind::absent) return;
-    const std::vector<std::string> names = classes_.names();
-    listing.classes = names;
+    const Vector<std::string> names = classes_.names();
+    listing.classes = to_public(names);
     if (classes_given_ || kind_ == Kind::number) return;
-    std::sort(listing.classes.begin(), listing.classes.end());
-    const ClassMap sorted(listing.classes);
-    std::vector<std::int64_t> labels;
+    Vector<std::string> classes = names;
+    std::sort(classes.begin(), classes.end());
+    listing.classes = to_public(classes);
+    const ClassMap sorted(classes);
+    Vector<std::int64_t> labels;
     labels.reserve(names.size());
     for (const std::string& name : names) labels.push_back(*sorted.find(name));
     for (FileListing::Entry& entry : listing.entries) {

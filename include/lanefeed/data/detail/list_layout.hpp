@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/list_fields.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -189,8 +190,8 @@ class LayoutFinder {
   ListFields fields_;
   ListLayout layout_;
   // For each column: whether any row has a value in it, and its name in the header.
-  std::vector<bool> filled_;
-  std::vector<std::string> names_;
+  Vector<bool> filled_;
+  Vector<std::string> names_;
 };
 
 }  // namespace detail

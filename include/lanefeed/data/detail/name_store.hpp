@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "lanefeed/core/config.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -23,7 +23,7 @@ class NameStore {
     if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < bytes) {
       reserve(std::max(bytes, block_bytes));
     }
-    std::vector<char>& block = blocks_.back();
+    Vector<char>& block = blocks_.back();
     block.insert(block.end(), prefix.begin(), prefix.end());
     block.insert(block.end(), rest.begin(), rest.end());
     block.push_back('\0');
@@ -31,14 +31,14 @@ class NameStore {
   }
 
   void take(NameStore&& other) {
-    for (std::vector<char>& block : other.blocks_) blocks_.push_back(std::move(block));
+    for (Vector<char>& block : other.blocks_) blocks_.push_back(std::move(block));
     other.blocks_.clear();
   }
 
  private:
   static constexpr std::size_t block_bytes = 1 << 16;
 
-  std::vector<std::vector<char>> blocks_;
+  Vector<Vector<char>> blocks_;
 };
 
 }  // namespace detail

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "lanefeed/core/detail/fail.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/file.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -47,9 +48,9 @@ class ImageNames {
   }
 
  private:
-  std::vector<std::string> extensions_ = {
-      ".jpg",  ".jpeg", ".png",  ".webp", ".jpe", ".jfif", ".bmp", ".tif", ".tiff", ".gif",
-      ".avif", ".heic", ".heif", ".jxl",  ".jp2", ".ppm",  ".pgm", ".pbm", ".pnm"};
+  Vector<std::string> extensions_ = {".jpg", ".jpeg", ".png", ".webp", ".jpe",  ".jfif", ".bmp",
+                                     ".tif", ".tiff", ".gif", ".avif", ".heic", ".heif", ".jxl",
+                                     ".jp2", ".ppm",  ".pgm", ".pbm",  ".pnm"};
 };
 
 // What editors, archivers and file systems leave among a data set's files.

@@ -8,9 +8,9 @@
 #include <functional>
 #include <system_error>
 #include <thread>
-#include <vector>
 
 #include "lanefeed/core/config.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -20,7 +20,7 @@ namespace detail {
 inline void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
   // Listing waits on storage more than on the CPU, so this does not depend on the cores.
   constexpr std::size_t most_threads = 8;
-  std::vector<std::exception_ptr> errors(count);
+  Vector<std::exception_ptr> errors(count);
   std::atomic<std::size_t> next{0};
   const auto run = [&] {
     for (std::size_t i = next++; i < count; i = next++) {
@@ -33,7 +33,7 @@ inline void parallel_for(std::size_t count, const std::function<void(std::size_t
     }
   };
 
-  std::vector<std::thread> helpers;
+  Vector<std::thread> helpers;
   helpers.reserve(most_threads);
   while (helpers.size() + 1 < std::min(count, most_threads)) {
     try {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <numeric>
 #include <utility>
-#include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/core/rng.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -57,7 +57,7 @@ class Permutation {
   std::uint64_t size_;
   Rng rng_;
   int bits_ = 0;
-  std::vector<std::uint16_t> table_;
+  Vector<std::uint16_t> table_;
 };
 
 }  // namespace detail

@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/names.hpp"
 #include "lanefeed/data/detail/text.hpp"
 
@@ -24,8 +24,8 @@ inline constexpr std::size_t max_shards = 1'000'000;
 }
 
 // What stands between a pair of braces: "a,b", or "08..11", where a leading zero fixes the width.
-inline std::vector<std::string> brace_choices(std::string_view inside, std::string_view pattern) {
-  std::vector<std::string> choices;
+inline Vector<std::string> brace_choices(std::string_view inside, std::string_view pattern) {
+  Vector<std::string> choices;
   if (inside.find(',') != std::string_view::npos) {
     for (std::size_t at = 0; at <= inside.size();) {
       const std::size_t end = std::min(inside.find(',', at), inside.size());
@@ -59,10 +59,10 @@ inline std::vector<std::string> brace_choices(std::string_view inside, std::stri
 }
 
 // Expands braces, and splits at "::" as WebDataset does. Touches no file.
-inline std::vector<std::string> expand_braces(std::string_view pattern) {
+inline Vector<std::string> expand_braces(std::string_view pattern) {
   constexpr std::size_t max_bytes = 256 << 20;
-  std::vector<std::string> all;
-  std::vector<std::string> paths(1);
+  Vector<std::string> all;
+  Vector<std::string> paths(1);
   for (std::string_view rest = pattern;;) {
     const std::size_t at = std::min({rest.find('{'), rest.find("::"), rest.size()});
     for (std::string& path : paths) path += rest.substr(0, at);
@@ -79,13 +79,13 @@ inline std::vector<std::string> expand_braces(std::string_view pattern) {
     if (close == std::string_view::npos || rest[close] == '{') {
       refuse_pattern(pattern, "has braces that are nested or not closed");
     }
-    const std::vector<std::string> choices = brace_choices(rest.substr(1, close - 1), pattern);
+    const Vector<std::string> choices = brace_choices(rest.substr(1, close - 1), pattern);
     rest.remove_prefix(close + 1);
     const std::size_t count = all.size() + paths.size() * choices.size();
     if (count > max_shards || count * pattern.size() > max_bytes) {
       refuse_pattern(pattern, "is over the limit of 1,000,000 shards or 256 MiB of paths");
     }
-    std::vector<std::string> longer;
+    Vector<std::string> longer;
     longer.reserve(paths.size() * choices.size());
     for (const std::string& path : paths) {
       for (const std::string& choice : choices) longer.push_back(path + choice);
@@ -95,7 +95,7 @@ inline std::vector<std::string> expand_braces(std::string_view pattern) {
 }
 
 // Sorted by byte, so that every rank has one order whatever its locale.
-inline std::vector<std::string> expand_wildcards(const std::string& pattern) {
+inline Vector<std::string> expand_wildcards(const std::string& pattern) {
   struct Matches {
     ~Matches() { ::globfree(&found); }
     glob_t found{};
@@ -104,17 +104,17 @@ inline std::vector<std::string> expand_wildcards(const std::string& pattern) {
   if (::glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches.found) != 0) {
     fail<DataError>("no file matches %s", pattern.c_str());
   }
-  std::vector<std::string> paths(matches.found.gl_pathv,
-                                 matches.found.gl_pathv + matches.found.gl_pathc);
+  Vector<std::string> paths(matches.found.gl_pathv,
+                            matches.found.gl_pathv + matches.found.gl_pathc);
   std::sort(paths.begin(), paths.end());
   return paths;
 }
 
 // A file that exists is taken as it is, whatever its name holds.
-inline std::vector<std::string> expand_shard_pattern(const std::string& pattern) {
+inline Vector<std::string> expand_shard_pattern(const std::string& pattern) {
   check_no_nul(pattern);
   if (path_kind(pattern) != PathKind::missing) return {pattern};
-  std::vector<std::string> paths;
+  Vector<std::string> paths;
   for (std::string& path : expand_braces(pattern)) {
     if (path.find_first_of("*?[") == std::string::npos || path_kind(path) != PathKind::missing) {
       paths.push_back(std::move(path));

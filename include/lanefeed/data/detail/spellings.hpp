@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/names.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -32,7 +32,7 @@ class Spellings {
   }
 
  private:
-  using Names = std::unordered_map<std::string, std::string>;
+  using Names = HashMap<std::string, std::string>;
 
   static int byte_at(std::string_view text, std::size_t at) {
     return at < text.size() ? static_cast<unsigned char>(text[at]) : 0;

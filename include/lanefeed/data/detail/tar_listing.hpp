@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/catalog_options.hpp"
 #include "lanefeed/data/detail/listing.hpp"
 #include "lanefeed/data/detail/parallel_for.hpp"
@@ -33,7 +34,7 @@ class TarListing final : public Listing {
       if (i >= static_cast<std::size_t>(options.max_open_files)) shards_[i].file = File();
     });
 
-    classes = options.classes;
+    classes = to_public(from_public(options.classes));
     bool has_image = false;
     for (const Shard& shard : shards_) {
       starts_.push_back(size_);
@@ -127,7 +128,7 @@ class TarListing final : public Listing {
 
   std::vector<Shard> shards_;
   // The number of each shard's first sample.
-  std::vector<std::size_t> starts_;
+  Vector<std::size_t> starts_;
   std::size_t size_ = 0;
 };
 

@@ -5,15 +5,14 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cinttypes>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/byte_source.hpp"
 #include "lanefeed/data/detail/fingerprint.hpp"
 #include "lanefeed/data/detail/text.hpp"
@@ -228,7 +227,7 @@ class TarReader {
   // Each record is "LENGTH KEY=VALUE\n", and its length counts all of that.
   static bool read_pax(std::string_view data, Overrides& overrides) {
     const auto read_decimal = [](std::string_view text, std::uint64_t& value) {
-      const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
+      const auto result = from_decimal(text.data(), text.data() + text.size(), value);
       return result.ec == std::errc() && result.ptr == text.data() + text.size();
     };
     while (!data.empty() && data[0] != '\0') {
@@ -255,7 +254,7 @@ class TarReader {
   // Of the next header.
   std::uint64_t position_ = 0;
   std::string last_name_;
-  std::vector<std::uint8_t> window_;
+  Vector<std::uint8_t> window_;
   std::uint64_t window_offset_ = 0;
 };
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -10,6 +9,7 @@
 #include <string_view>
 
 #include "lanefeed/core/config.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -110,7 +110,7 @@ inline std::optional<std::int64_t> parse_whole_number(std::string_view text) {
   if (fraction.find_first_not_of('0') != std::string_view::npos) return std::nullopt;
   std::int64_t value = 0;
   const char* first = digits.data();
-  if (!text.empty() || std::from_chars(first, first + digits.size(), value).ec != std::errc()) {
+  if (!text.empty() || from_decimal(first, first + digits.size(), value).ec != std::errc()) {
     return std::nullopt;
   }
   return negative ? -value : value;

@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/byte_source.hpp"
 #include "lanefeed/data/detail/text.hpp"
 
@@ -107,7 +107,7 @@ class TextLines {
 
   const ByteSource& source_;
   std::uint64_t offset_ = 0;
-  std::vector<std::uint8_t> block_;
+  Vector<std::uint8_t> block_;
   Encoding encoding_ = Encoding::bytes;
   std::uint32_t lead_surrogate_ = 0;
   // What has been decoded, of which the lines before `start_` have been given.

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/class_map.hpp"
 #include "lanefeed/data/detail/file_listing.hpp"
 #include "lanefeed/data/detail/folder_walk.hpp"
@@ -17,11 +18,13 @@ LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
 // `walks` holds the images of each of `folders`.
-inline void add_classes(const std::string& root, const std::vector<std::string>& folders,
+inline void add_classes(const std::string& root, const Vector<std::string>& folders,
                         std::vector<ClassWalk>& walks, const CatalogOptions& options,
                         FileListing& listing) {
-  listing.classes = options.classes.empty() ? folders : options.classes;
-  const ClassMap labels(listing.classes);
+  const Vector<std::string> classes =
+      options.classes.empty() ? folders : from_public(options.classes);
+  listing.classes = to_public(classes);
+  const ClassMap labels(classes);
   for (std::size_t i = 0; i < folders.size(); ++i) {
     ClassWalk walk = std::move(walks[i]);
     listing.left_out += walk.left_out;
@@ -53,7 +56,7 @@ inline std::shared_ptr<const Listing> list_image_folder(const std::string& root,
 
   // A link that leads back to the root is no class.
   Ancestors ancestors(root);
-  std::vector<std::string> folders;
+  Vector<std::string> folders;
   for (const std::string& folder : top.folders) {
     if (ancestors.enter(prefix + folder)) {
       ancestors.leave();

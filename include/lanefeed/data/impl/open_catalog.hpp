@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/folder_walk.hpp"
 #include "lanefeed/data/detail/tar_reader.hpp"
 #include "lanefeed/data/image_folder.hpp"
@@ -27,10 +28,10 @@ inline bool is_shard_name(std::string_view name) {
 }
 
 // None if the folder has images or folders too. Then its archives are what those came from.
-inline std::vector<std::string> shards_in(const std::string& folder, const ImageNames& images) {
+inline Vector<std::string> shards_in(const std::string& folder, const ImageNames& images) {
   const FolderEntries entries = read_folder(folder);
   if (!entries.folders.empty()) return {};
-  std::vector<std::string> shards;
+  Vector<std::string> shards;
   for (const std::string_view name : entries.files) {
     if (images.matches(name)) return {};
     if (is_shard_name(name)) shards.push_back(with_slash(folder) + std::string(name));
@@ -41,7 +42,7 @@ inline std::vector<std::string> shards_in(const std::string& folder, const Image
 inline bool holds_archive(const std::string& path) {
   try {
     const File file = File::open(path.c_str());
-    std::vector<std::uint8_t> block(std::min<std::uint64_t>(file.size(), tar_block));
+    Vector<std::uint8_t> block(std::min<std::uint64_t>(file.size(), tar_block));
     file.read(0, block);
     const std::string_view start(reinterpret_cast<const char*>(block.data()), block.size());
     return is_tar_header(start) || compressor_of(start) != nullptr;
@@ -58,7 +59,7 @@ LANEFEED_INLINE Catalog open_catalog(const std::string& path, const CatalogOptio
   const detail::PathKind kind = detail::path_kind(path);
   const std::string cause = detail::system_message(errno);
   if (kind == detail::PathKind::folder) {
-    const std::vector<std::string> shards = detail::shards_in(path, images);
+    const std::vector<std::string> shards = detail::to_public(detail::shards_in(path, images));
     if (shards.empty()) return ImageFolder(path, options);
     return TarShards::from_paths(shards, options);
   }

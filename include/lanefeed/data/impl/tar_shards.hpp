@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/shard_pattern.hpp"
 #include "lanefeed/data/detail/tar_listing.hpp"
 #include "lanefeed/data/tar_shards.hpp"
@@ -10,7 +11,7 @@
 LANEFEED_BEGIN_NAMESPACE
 
 LANEFEED_INLINE TarShards::TarShards(const std::string& pattern, const CatalogOptions& options)
-    : TarShards(from_paths(detail::expand_shard_pattern(pattern), options)) {}
+    : TarShards(from_paths(detail::to_public(detail::expand_shard_pattern(pattern)), options)) {}
 
 LANEFEED_INLINE TarShards::TarShards(std::shared_ptr<const detail::Listing> listing)
     : Catalog(std::move(listing)) {}

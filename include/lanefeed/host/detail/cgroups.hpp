@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/host/detail/cpu_list.hpp"
 #include "lanefeed/host/detail/text.hpp"
 
@@ -42,7 +43,7 @@ class Cgroups {
         limit = read_kernel_file(folder + "/cpu.cfs_quota_us") + " " +
                 read_kernel_file(folder + "/cpu.cfs_period_us");
       }
-      const std::vector<std::string_view> fields = fields_of(limit, ' ');
+      const Vector<std::string_view> fields = fields_of(limit, ' ');
       const long long time = parse_count(fields.front()).value_or(0);  // or "max", or -1
       const long long period = fields.size() == 2 ? parse_count(fields[1]).value_or(0) : 0;
       if (time == 0 || period == 0) continue;
@@ -70,14 +71,14 @@ class Cgroups {
     const std::string info = read_kernel_file(root_ + "/proc/self/mountinfo");
     for (const std::string_view line : fields_of(info, '\n')) {
       // id parent device group point flags [tags...] - type source options
-      const std::vector<std::string_view> f = fields_of(line, ' ');
+      const Vector<std::string_view> f = fields_of(line, ' ');
       if (f.size() >= 10) add(f[3], f[4], f[f.size() - 3], f.back());
     }
     if (!info.empty()) return;
     const std::string mounts = read_kernel_file(root_ + "/proc/mounts");
     for (const std::string_view line : fields_of(mounts, '\n')) {
       // source point type options 0 0
-      const std::vector<std::string_view> f = fields_of(line, ' ');
+      const Vector<std::string_view> f = fields_of(line, ' ');
       if (f.size() >= 4) add("/", f[1], f[2], f[3]);
     }
   }
@@ -100,7 +101,7 @@ class Cgroups {
   std::string own_group(std::string_view controller, bool unified) const {
     for (const std::string_view line : fields_of(membership_, '\n')) {
       // id:controllers:path, where the path may have colons of its own
-      const std::vector<std::string_view> f = fields_of(line, ':');
+      const Vector<std::string_view> f = fields_of(line, ':');
       if (f.size() >= 3 && has_field(f[1], ',', unified ? std::string_view() : controller)) {
         return std::string(line.substr(f[0].size() + f[1].size() + 2));
       }
@@ -109,7 +110,7 @@ class Cgroups {
   }
 
   // The folders of this process's group and its visible ancestors, innermost first.
-  std::vector<std::string> folders(std::string_view controller) const {
+  Vector<std::string> folders(std::string_view controller) const {
     // A controller belongs to version 2 only if no version 1 mount has it.
     const auto in_version_1 = [&](const Mount& mount) {
       return !mount.unified && has_field(mount.options, ',', controller);
@@ -117,7 +118,7 @@ class Cgroups {
     const bool unified = std::none_of(mounts_.begin(), mounts_.end(), in_version_1);
     const std::string group = own_group(controller, unified) + "/";
 
-    std::vector<std::string> found;
+    Vector<std::string> found;
     if (has_field(group, '/', "..")) return found;  // outside this namespace's view
     for (const Mount& mount : mounts_) {
       if (unified ? !mount.unified : !in_version_1(mount)) continue;

@@ -8,15 +8,15 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/host/detail/text.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
 // Ascending, without repeats.
-using CpuList = std::vector<int>;
+using CpuList = Vector<int>;
 
 // Eight times the most that Linux can be built for.
 inline constexpr int max_cpus = 1 << 16;
@@ -27,7 +27,7 @@ inline std::optional<CpuList> parse_cpu_list(std::string_view text) {
   text = without_blanks(text);
   if (text.empty()) return cpus;
 
-  std::vector<std::pair<int, int>> ranges;
+  Vector<std::pair<int, int>> ranges;
   for (const std::string_view field : fields_of(text, ',')) {
     const std::size_t dash = field.find('-');
     const auto first = parse_count(field.substr(0, dash));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lanefeed/core/detail/fail.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/host/detail/ranks.hpp"
 #include "lanefeed/host/detail/topology.hpp"
 #include "lanefeed/host/placement_options.hpp"
@@ -28,7 +29,7 @@ struct Placement {
   int default_threads = 1;  // what those CPUs and the quota can keep running
   std::vector<Seat> seats;  // one for each worker
   bool narrowed = false;    // the calling thread has lost CPUs, probably by accident
-  std::vector<std::string> warnings;
+  Vector<std::string> warnings;
 };
 
 inline LocalRank local_rank_of(const PlacementOptions& options) {

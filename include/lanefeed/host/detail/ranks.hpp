@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/host/detail/topology.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -58,7 +59,7 @@ inline LocalRank launcher_rank() {
 
 // One rank's part of `cores`: whole cores if there are enough, and never nothing.
 inline CpuList divide_cores(const std::vector<Core>& cores, LocalRank rank) {
-  std::vector<CpuList> units;
+  Vector<CpuList> units;
   bool alike = true;
   for (const Core& core : cores) {
     alike = alike && core.capacity == cores.front().capacity;
@@ -91,7 +92,7 @@ inline CpuList divide_nodes(const std::vector<Node>& nodes, LocalRank rank) {
   for (const Node& node : nodes) cores.insert(cores.end(), node.cores.begin(), node.cores.end());
 
   // Each further rank goes to the node that can give it most.
-  std::vector<std::size_t> ranks_on(nodes.size());
+  Vector<std::size_t> ranks_on(nodes.size());
   std::size_t smallest = 0;
   for (std::size_t placed = 0; placed < rank.count; ++placed) {
     std::size_t best = 0;

@@ -2,16 +2,15 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cstdarg>
 #include <cstddef>
 #include <cstdio>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "lanefeed/core/config.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -42,8 +41,8 @@ inline std::string_view without_blanks(std::string_view text) {
 }
 
 // Empty fields count, so there is always at least one.
-inline std::vector<std::string_view> fields_of(std::string_view text, char separator) {
-  std::vector<std::string_view> fields;
+inline Vector<std::string_view> fields_of(std::string_view text, char separator) {
+  Vector<std::string_view> fields;
   for (;;) {
     const std::size_t end = text.find(separator);
     fields.push_back(text.substr(0, end));
@@ -53,7 +52,7 @@ inline std::vector<std::string_view> fields_of(std::string_view text, char separ
 }
 
 inline bool has_field(std::string_view text, char separator, std::string_view field) {
-  const std::vector<std::string_view> fields = fields_of(text, separator);
+  const Vector<std::string_view> fields = fields_of(text, separator);
   return std::find(fields.begin(), fields.end(), field) != fields.end();
 }
 
@@ -62,7 +61,7 @@ inline std::optional<long long> parse_count(std::string_view text) {
   text = without_blanks(text);
   if (text.empty() || text.front() == '-') return std::nullopt;
   long long value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = from_decimal(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
 }

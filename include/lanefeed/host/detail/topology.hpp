@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/host/detail/cgroups.hpp"
 #include "lanefeed/host/detail/cpu_list.hpp"
 #include "lanefeed/host/detail/text.hpp"

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/host/detail/place.hpp"
 #include "lanefeed/host/detail/system.hpp"
 #include "lanefeed/host/placement.hpp"

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/core/tensor_view.hpp"
 #include "lanefeed/loader/sample_kind.hpp"
 
@@ -36,10 +36,10 @@ struct BatchShape {
 struct BatchData {
   BatchShape shape;
   std::shared_ptr<void> pixels;
-  std::vector<std::int64_t> labels;
-  std::vector<std::size_t> indices;
-  std::vector<std::uint64_t> positions;
-  std::vector<SampleKind> kinds;
+  Vector<std::int64_t> labels;
+  Vector<std::size_t> indices;
+  Vector<std::uint64_t> positions;
+  Vector<SampleKind> kinds;
 
   void resize(std::size_t count) {
     labels.resize(count);

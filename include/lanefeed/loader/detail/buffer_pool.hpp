@@ -8,9 +8,9 @@
 #include <mutex>
 #include <new>
 #include <utility>
-#include <vector>
 
 #include "lanefeed/core/detail/fail.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/host/detail/system.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -47,7 +47,7 @@ class BufferPool {
     }
 
     std::mutex mutex;
-    std::vector<std::shared_ptr<void>> free;
+    Vector<std::shared_ptr<void>> free;
     std::size_t limit = 0;
     const long process = process_id();
   };

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "lanefeed/core/detail/buffer.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/host/detail/place.hpp"
 #include "lanefeed/host/detail/system.hpp"
 #include "lanefeed/loader/detail/job_queue.hpp"
@@ -90,7 +91,11 @@ class Crew {
         add_stages(seconds, so_far);
         slowest.add(sample->index, so_far);
       }
-      WorkerReport own = worker.report;
+      WorkerReport own;
+      own.allowed_cpus = to_public(worker.allowed_cpus);
+      own.used_cpus = to_public(worker.used_cpus);
+      own.node = worker.node;
+      own.samples = worker.samples;
       own.busy_seconds = seconds.total();
       const double cpu_seconds = worker.ended ? worker.cpu_seconds : worker.clock.seconds();
       if (cpu_seconds >= 0 && own.busy_seconds > 0) {
@@ -144,7 +149,10 @@ class Crew {
     Progress progress;
     // Only a report ever contends for it.
     std::mutex mutex;
-    WorkerReport report;
+    CpuList allowed_cpus;
+    CpuList used_cpus;
+    int node = no_node;
+    std::uint64_t samples = 0;
     StageSeconds seconds;
     SlowestSamples slowest;
     ThreadClock clock;
@@ -179,9 +187,9 @@ class Crew {
     const int error = seat.cpus == inherited ? 0 : pin_thread(seat.cpus);
     name_worker_thread(number);
     Worker& worker = workers_[number];
-    worker.report.allowed_cpus = thread_cpus();
-    worker.report.used_cpus.reserve(worker.report.allowed_cpus.size());
-    worker.report.node = error == 0 ? seat.node : no_node;
+    worker.allowed_cpus = thread_cpus();
+    worker.used_cpus.reserve(worker.allowed_cpus.size());
+    worker.node = error == 0 ? seat.node : no_node;
     worker.clock = ThreadClock::of_this_thread();
     const std::lock_guard<std::mutex> lock(roll_mutex_);
     if (error != 0) pin_error_ = error;
@@ -201,8 +209,8 @@ class Crew {
       runner.run(*claim.job, claim.slot, outcome);
       const int cpu = current_cpu();
       const std::lock_guard<std::mutex> lock(worker.mutex);
-      ++worker.report.samples;
-      if (cpu >= 0) add_cpu(worker.report.used_cpus, cpu);
+      ++worker.samples;
+      if (cpu >= 0) add_cpu(worker.used_cpus, cpu);
       add_stages(worker.seconds, outcome.seconds);
       worker.slowest.add(outcome.index, outcome.seconds);
     }
@@ -211,7 +219,7 @@ class Crew {
   const Task task_;
   alignas(128) JobQueue queue_;
   std::deque<Worker> workers_;
-  std::vector<std::thread> threads_;
+  Vector<std::thread> threads_;
 
   std::mutex roll_mutex_;
   std::condition_variable roll_changed_;

@@ -16,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/loader/batch.hpp"
 #include "lanefeed/loader/detail/crew.hpp"
 #include "lanefeed/loader/detail/journal.hpp"

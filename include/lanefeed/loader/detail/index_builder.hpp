@@ -6,20 +6,22 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <cstddef>
 #include <cstdio>
 #include <exception>
 #include <functional>
-#include <future>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <system_error>
+#include <thread>
 #include <utility>
-#include <vector>
 
 #include "lanefeed/codec/decoder.hpp"
 #include "lanefeed/codec/detail/seek/file_writer.hpp"
 #include "lanefeed/codec/detail/seek/store.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/source.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -66,30 +68,58 @@ class IndexBuilder {
   // `progress` is never told that all are done, since the file is not whole yet.
   void run(std::size_t threads, const std::function<void(std::size_t, std::size_t)>& progress) {
     read_ahead_ = std::max<std::size_t>(32, 4 * threads);
-    // Destroying one of these waits for its thread.
-    std::vector<std::future<void>> workers;
+    Vector<std::thread> workers;
+    const auto join = [&] {
+      for (std::thread& worker : workers) worker.join();
+    };
     try {
       while (workers.size() < std::min(threads, samples_)) {
         try {
-          workers.push_back(std::async(std::launch::async, [this] { work(); }));
+          workers.emplace_back([this] { work_and_report(); });
         } catch (const std::system_error& error) {
           if (!workers.empty()) break;
           fail<Error>("cannot start a thread to build the seek index: %s", error.what());
         }
       }
-      for (std::future<void>& worker : workers) {
-        while (worker.wait_for(tick) != std::future_status::ready) {
-          progress(std::min(done_.load(), samples_ - 1), samples_);
-        }
-        worker.get();
-      }
+      while (!wait_a_tick(workers.size())) progress(std::min(done_.load(), samples_ - 1), samples_);
     } catch (...) {
       next_ = samples_;
+      join();
       throw;
     }
+    join();
+    if (error_) std::rethrow_exception(error_);
   }
 
  private:
+  // True once all have ended.
+  bool wait_a_tick(std::size_t workers) {
+    std::unique_lock<std::mutex> lock(mutex_);
+    return one_ended_.wait_for(lock, tick, [&] { return ended_ == workers; });
+  }
+
+  void work_and_report() {
+    try {
+      work();
+    } catch (...) {
+      const std::exception_ptr error = std::current_exception();
+      end(error ? error
+                : std::make_exception_ptr(
+                      Error("the source ended a thread that was building the seek index")));
+      if (!error) throw;  // pthread_exit must go on unwinding
+      return;
+    }
+    end(nullptr);
+  }
+
+  void end(const std::exception_ptr& error) {
+    if (error) next_ = samples_;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (!error_) error_ = error;
+    ++ended_;
+    one_ended_.notify_one();
+  }
+
   void work() {
     std::exception_ptr write_error;
     DecodeOptions options;
@@ -128,6 +158,11 @@ class IndexBuilder {
   std::size_t read_ahead_ = 0;
   std::atomic<std::size_t> next_{0};
   std::atomic<std::size_t> done_{0};
+
+  std::mutex mutex_;
+  std::condition_variable one_ended_;
+  std::size_t ended_ = 0;
+  std::exception_ptr error_;  // the first
 };
 
 }  // namespace detail

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/loader/detail/job.hpp"
 #include "lanefeed/loader/detail/statistics.hpp"
 
@@ -79,7 +80,7 @@ class Journal {
     if (turn_ == Turn::loader) charge();
     Report report = steps_.report();
     report.bad_samples = bad_samples_;
-    report.warnings = warnings_;
+    report.warnings = to_public(warnings_);
     return report;
   }
 
@@ -97,7 +98,7 @@ class Journal {
   StepLog steps_;
   std::set<std::size_t> bad_indices_;
   std::vector<BadSample> bad_samples_;
-  std::vector<std::string> warnings_;
+  Vector<std::string> warnings_;
 };
 
 }  // namespace detail

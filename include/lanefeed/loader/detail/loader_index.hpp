@@ -5,6 +5,7 @@
 #include <string>
 
 #include "lanefeed/codec/detail/seek/store.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/loader/build_seek_index.hpp"
 #include "lanefeed/loader/detail/journal.hpp"
 #include "lanefeed/loader/options.hpp"

@@ -2,16 +2,15 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cinttypes>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "lanefeed/core/detail/fail.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/core/rng.hpp"
 #include "lanefeed/host/detail/text.hpp"
 
@@ -78,7 +77,7 @@ inline std::string format_loader_state(const LoaderState& state) {
 inline LoaderState parse_loader_state(std::string_view text) {
   constexpr std::size_t longest = 1024;
   text = without_blanks(text);
-  const std::vector<std::string_view> words = fields_of(text.substr(0, longest), ' ');
+  const Vector<std::string_view> words = fields_of(text.substr(0, longest), ' ');
   const long long version = words.size() >= 2 ? parse_count(words[1]).value_or(-1) : -1;
   if (words[0] != "lanefeed-state" || version < 0) {
     fail<DataError>("this is not a loader's state, which starts with \"lanefeed-state\"");
@@ -89,7 +88,7 @@ inline LoaderState parse_loader_state(std::string_view text) {
   LoaderState state;
   for (std::size_t i = 0; i < std::min(std::size(state_fields), words.size() - 2); ++i) {
     const std::string_view digits = words[i + 2].substr(words[i + 2].find('=') + 1);
-    std::from_chars(digits.data(), digits.data() + digits.size(), state.*state_fields[i].value);
+    from_decimal(digits.data(), digits.data() + digits.size(), state.*state_fields[i].value);
   }
   if (format_loader_state(state) != text) {
     fail<DataError>("the loader's state is cut short or has been changed");

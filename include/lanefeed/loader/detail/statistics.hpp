@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/loader/report.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -84,7 +85,7 @@ class StepLog {
     Report report = totals_;
     add_waiting(report);
     if (recent_.empty()) return report;
-    std::vector<double> sorted = recent_;
+    Vector<double> sorted = recent_;
     std::sort(sorted.begin(), sorted.end());
     const auto percentile = [&](std::size_t p) { return sorted[(sorted.size() * p - 1) / 100]; };
     report.step_seconds = {percentile(50), percentile(90), percentile(99), report.step_seconds.max};
@@ -97,7 +98,7 @@ class StepLog {
   }
 
   Report totals_;
-  std::vector<double> recent_;
+  Vector<double> recent_;
   double waiting_ = 0;
   double consuming_ = 0;
   bool starting_ = true;

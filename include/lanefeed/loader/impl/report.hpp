@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <string>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/loader/detail/verdict.hpp"
 #include "lanefeed/loader/report.hpp"
 
@@ -46,8 +47,10 @@ inline std::string describe_worker(std::size_t number, const WorkerReport& worke
       formatted("worker %-3zu %s, busy %s", number, counted(worker.samples, "sample").c_str(),
                 duration_text(worker.busy_seconds).c_str());
   if (worker.cpu_share >= 0) text += formatted(", CPU share %.0f%%", 100 * worker.cpu_share);
-  if (!worker.used_cpus.empty()) text += ", ran on " + format_cpu_list(worker.used_cpus);
-  if (!worker.allowed_cpus.empty()) text += ", may use " + format_cpu_list(worker.allowed_cpus);
+  if (!worker.used_cpus.empty())
+    text += ", ran on " + format_cpu_list(from_public(worker.used_cpus));
+  if (!worker.allowed_cpus.empty())
+    text += ", may use " + format_cpu_list(from_public(worker.allowed_cpus));
   if (worker.node >= 0) text += formatted(" (node %d)", worker.node);
   return text + "\n";
 }

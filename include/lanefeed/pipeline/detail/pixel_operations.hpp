@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "lanefeed/core/detail/checks.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/pipeline/detail/operation.hpp"
 
 LANEFEED_BEGIN_NAMESPACE

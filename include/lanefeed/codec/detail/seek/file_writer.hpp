@@ -20,6 +20,7 @@
 
 #include "lanefeed/codec/detail/seek/file_format.hpp"
 #include "lanefeed/core/detail/fail.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail::seek {
