@@ -19,7 +19,7 @@ LEVELS = {
     "Neoverse V2": (SVE128, ["neon_dot", "sve2", "sve", "neon"]),
 }
 PEERS = {"Pillow": "pillow",  "pic-scale": "pic_scale"}
-CROPS = 5
+CROPS = 3
 RESIZES = {
     f"{shape.name}, {kind}": [f"resize/{kind}/rgb/{w}x{h}_to_224x224" for w, h in shape.sources]
     for shape in shapes(CROPS)[:2]
@@ -36,7 +36,7 @@ OTHERS = [
 ]
 METHOD = """Written by `./dev bench model`. **Every figure here is modelled, not measured.** qemu
 lists the instructions that the real aarch64 binary executes, and LLVM 19's `llvm-mca` schedules
-evenly spaced stretches of them ({length:,} instructions for each row of the first tables) on its
+evenly spaced stretches of them ({length:,} instructions for each resize in the first tables) on its
 model of each core. It knows pipes and latencies, but no caches and no branch misses. Two
 forms that its Neoverse tables leave out are timed as their nearest relatives: a multiply by one
 lane as a multiply by a vector, and `sqshrun` as `sqrshrun`.
@@ -73,7 +73,10 @@ class Model:
         # Of the peers, only pic-scale has code beyond NEON, and that is for SVE2.
         scalable = who.startswith("sve") or (who, core) == ("pic-scale", "Neoverse V2")
         cpu = LEVELS[core][0] if scalable else NEON
-        traces = self.traces(who, cpu, tuple(names), windows // len(names)).values()
+        # All of a table at once, since Python takes long to start under the tracer.
+        table = OTHERS if names[0] in OTHERS else [n for row in RESIZES.values() for n in row]
+        traced = self.traces(who, cpu, tuple(table), windows)
+        traces = [traced[name] for name in names]
         return (
             statistics.mean(cycles(one, core) for one in traces),
             statistics.mean(one.instructions for one in traces),
@@ -102,7 +105,7 @@ class Model:
             lines += [textwrap.fill(paragraph, 100, break_on_hyphens=False), ""]
         for core in CORES:
             lines += [f"## {core}", "", *self.table(core, RESIZES, ["portable", *PEERS], self.windows)]
-            lines += self.table(core, {name: [name] for name in OTHERS}, [], self.windows // 4)
+            lines += self.table(core, {name: [name] for name in OTHERS}, [], self.windows // 3)
         return "\n".join(lines)
 
 
@@ -111,7 +114,7 @@ def main() -> None:
     parser.add_argument("program", type=Path, help="trace-kernels, built for aarch64")
     parser.add_argument("python", type=Path, help="an arm64 Python's root, with wheels/ in it")
     parser.add_argument("--out", type=Path, help="the page to write")
-    parser.add_argument("--windows", type=int, default=120, help="of 500 instructions, for a row")
+    parser.add_argument("--windows", type=int, default=40, help="of 500 instructions, a call")
     options = parser.parse_args()
     text = Model(options.program, options.python, options.windows).page()
     print(text)

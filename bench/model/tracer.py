@@ -4,11 +4,13 @@ The program marks a region by calling getppid() before and after it, and prints 
 the region's name, then optionally a tab and address ranges ("low-high", in hex) to leave out.
 """
 
+import mmap
 import os
+import re
 import subprocess
 import tempfile
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -46,28 +48,20 @@ def sample_blocks(blocks: list[Block], windows: int, length: int = 500) -> Trace
     return Trace(ends[-1], sample)
 
 
-def read_regions(log: Iterable[bytes]) -> list[list[Block]]:
+def read_regions(log: mmap.mmap) -> list[list[Block]]:
+    # A block is listed when it is translated, just before its first run. Runs name its translation.
     translated: dict[bytes, Block] = {}
-    newest: Block | None = None
-    regions: list[list[Block]] = []
-    inside = False
-    for line in log:
-        if line.startswith(b"Trace"):
-            # "Trace 0: HOST_ADDRESS [...": a block first runs just after it is translated.
-            key = line[9:24]
-            if newest:
-                translated[key], newest = newest, None
-            if inside:
-                regions[-1].append(translated[key])
-        elif line.startswith(b"0x"):
-            address, word = line.split()[:2]
-            newest = newest or Block(int(address[:-1], 16), [])
-            newest.words.append(int(word, 16))
-        elif b" getppid(" in line:
-            inside = not inside
-            if inside:
-                regions.append([])
-    return regions
+    for listing, key in re.findall(rb"\nIN:.*\n((?:0x.*\n)+)\nTrace \d+: (\w+)", log):
+        fields = [line.split()[:2] for line in listing.splitlines()]
+        block = Block(int(fields[0][0][:-1], 16), [int(word, 16) for _, word in fields])
+        if translated.setdefault(key, block) != block:
+            raise SystemExit("qemu reused its code buffer: trace less at a time")
+    marks = [mark.start() for mark in re.finditer(rb" getppid\(", log)]
+    run = re.compile(rb"Trace \d+: (\w+)")
+    return [
+        [translated[key] for key in run.findall(log, start, end)]
+        for start, end in zip(marks[::2], marks[1::2], strict=True)
+    ]
 
 
 def trace(
@@ -77,20 +71,15 @@ def trace(
     sysroot = root or os.environ["LANEFEED_SYSROOT"]
     runtime = "/usr/aarch64-linux-gnu"
     libraries = f"{runtime}/lib:{sysroot}/usr/lib/aarch64-linux-gnu:{sysroot}/lib/aarch64-linux-gnu"
-    reading, writing = os.pipe()
     qemu = ["qemu-aarch64", "-L", runtime, "-E", f"LD_LIBRARY_PATH={libraries}", "-cpu", cpu]
-    logging = ["-d", "in_asm,exec,nochain,strace", "-D", f"/dev/fd/{writing}"]
-    with tempfile.TemporaryFile("w+") as printed, open(reading, "rb", 1 << 20) as log:
-        arguments = [*qemu, *logging, *qemu_options, *command]
-        with subprocess.Popen(arguments, stdout=printed, pass_fds=[writing]) as process:
-            os.close(writing)
-            regions = read_regions(log)
-        if process.returncode:
-            raise SystemExit(f"{' '.join(command[:2])} failed with status {process.returncode}")
-        printed.seek(0)
-        labels = printed.read().splitlines()
+    # A file, since qemu flushes each line, which through a pipe is several times slower.
+    with tempfile.NamedTemporaryFile() as log:
+        logging = ["-d", "in_asm,exec,nochain,strace", "-D", log.name]
+        labels = subprocess.check_output([*qemu, *logging, *qemu_options, *command], text=True)
+        with mmap.mmap(log.fileno(), 0) as mapped:
+            regions = read_regions(mapped)
     traces = {}
-    for label, blocks in zip(labels, regions, strict=True):
+    for label, blocks in zip(labels.splitlines(), regions, strict=True):
         name, _, left_out = label.partition("\t")
         for span in left_out.split():
             low, high = (int(edge, 16) for edge in span.split("-"))
