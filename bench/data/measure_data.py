@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-from machine import hardware
 import resource
 import statistics
 import subprocess
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import data_inputs as inputs
 import numpy as np
+from machine import hardware
 
 MILLION = 1_280_000
 

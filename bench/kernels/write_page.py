@@ -16,7 +16,11 @@ FILTERS = ["nearest", "box", "bilinear", "hamming", "bicubic", "lanczos"]
 
 
 def run(program: str, pattern: str) -> Any:
-    flags = ["--benchmark_format=json", "--benchmark_min_time=0.006", f"--benchmark_filter={pattern}"]
+    flags = [
+        "--benchmark_format=json",
+        "--benchmark_min_time=0.006",
+        f"--benchmark_filter={pattern}",
+    ]
     return json.loads(subprocess.run([program, *flags], check=True, stdout=subprocess.PIPE).stdout)
 
 
@@ -58,7 +62,10 @@ def main(program: str, page: Path) -> None:
     lines += ["## Flip and collate, at 224×224", ""]
     lines += ["Each takes turns with a `memcpy` of the larger of its input and output. A cell has"]
     lines += ["its time, then that over `memcpy`'s, with the range of the rounds. The target is at"]
-    lines += [f"most 2×, or 3× for the 16-bit floats. Missed by: {', '.join(missed) or 'none'}.", ""]
+    lines += [
+        f"most 2×, or 3× for the 16-bit floats. Missed by: {', '.join(missed) or 'none'}.",
+        "",
+    ]
     page.write_text("\n".join([*lines, *table(DTYPES, copies)]))
 
 

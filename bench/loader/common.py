@@ -3,7 +3,6 @@
 import argparse
 import itertools
 import json
-import os
 import statistics
 import subprocess
 from collections.abc import Iterable

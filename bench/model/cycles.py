@@ -34,9 +34,16 @@ known: dict[int, str] = {}
 def disassemble(words: list[int]) -> str:
     new = sorted(set(words) - known.keys())
     text = "\n".join(" ".join(map(hex, word.to_bytes(4, "little"))) for word in new)
-    command = ["llvm-mc-19", "--disassemble", f"-triple={TRIPLE}", "-mattr=+v8.4a,+fullfp16,+sve2,+i8mm"]
+    command = [
+        "llvm-mc-19",
+        "--disassemble",
+        f"-triple={TRIPLE}",
+        "-mattr=+v8.4a,+fullfp16,+sve2,+i8mm",
+    ]
     listing = subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
-    lines = [line.strip() for line in listing.splitlines() if not line.strip().startswith((".", "/"))]
+    lines = [
+        line.strip() for line in listing.splitlines() if not line.strip().startswith((".", "/"))
+    ]
     for word, line in zip(new, lines, strict=True):
         for pattern, replacement in STAND_INS:
             line = re.sub(pattern, replacement, line)
@@ -48,7 +55,9 @@ def cycles(trace: Trace, core: str) -> float:
     """The sample's cycles for each instruction, times all the instructions."""
     command = ["llvm-mca-19", f"-mtriple={TRIPLE}", f"-mcpu={CORES[core]}", "-iterations=1"]
     command += ["-all-views=false", "-summary-view"]
-    result = subprocess.run(command, input=disassemble(trace.sample), capture_output=True, text=True)
+    result = subprocess.run(
+        command, input=disassemble(trace.sample), capture_output=True, text=True
+    )
     facts = dict(re.findall(r"^(Instructions|Total Cycles):\s+(\d+)", result.stdout, re.MULTILINE))
     if int(facts.get("Instructions", 0)) != len(trace.sample):
         raise SystemExit(f"llvm-mca could not model this for {core}:\n{result.stderr[:2000]}")

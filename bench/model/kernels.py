@@ -18,7 +18,7 @@ LEVELS = {
     "Neoverse V1": (SVE256, ["neon_dot", "sve", "neon"]),
     "Neoverse V2": (SVE128, ["neon_dot", "sve2", "sve", "neon"]),
 }
-PEERS = {"Pillow": "pillow",  "pic-scale": "pic_scale"}
+PEERS = {"Pillow": "pillow", "pic-scale": "pic_scale"}
 CROPS = 3
 RESIZES = {
     f"{shape.name}, {kind}": [f"resize/{kind}/rgb/{w}x{h}_to_224x224" for w, h in shape.sources]
@@ -57,7 +57,9 @@ class Model:
         self.program, self.python, self.windows = program, python, windows
         self.traces = cache(self.trace_all)
 
-    def trace_all(self, who: str, cpu: str, names: tuple[str, ...], windows: int) -> dict[str, Trace]:
+    def trace_all(
+        self, who: str, cpu: str, names: tuple[str, ...], windows: int
+    ) -> dict[str, Trace]:
         if who not in PEERS:
             return trace([str(self.program), *names], cpu, windows, ["-E", f"LANEFEED_ISA={who}"])
         here = Path(__file__).parent
@@ -82,7 +84,9 @@ class Model:
             statistics.mean(one.instructions for one in traces),
         )
 
-    def table(self, core: str, rows: dict[str, list[str]], peers: list[str], windows: int) -> list[str]:
+    def table(
+        self, core: str, rows: dict[str, list[str]], peers: list[str], windows: int
+    ) -> list[str]:
         columns = [*LEVELS[core][1], *peers]
         lines = ["| | " + " | ".join(columns) + " |", "| --- " * (len(columns) + 1) + "|"]
         for title, names in rows.items():
@@ -104,7 +108,11 @@ class Model:
         for paragraph in method.split("\n\n"):
             lines += [textwrap.fill(paragraph, 100, break_on_hyphens=False), ""]
         for core in CORES:
-            lines += [f"## {core}", "", *self.table(core, RESIZES, ["portable", *PEERS], self.windows)]
+            lines += [
+                f"## {core}",
+                "",
+                *self.table(core, RESIZES, ["portable", *PEERS], self.windows),
+            ]
             lines += self.table(core, {name: [name] for name in OTHERS}, [], self.windows // 3)
         return "\n".join(lines)
 

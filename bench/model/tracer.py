@@ -67,7 +67,7 @@ def read_regions(log: mmap.mmap) -> list[list[Block]]:
 def trace(
     command: Sequence[str], cpu: str, windows: int, qemu_options: Sequence[str] = (), root: str = ""
 ) -> dict[str, Trace]:
-    """Runs `command` on the libraries under `root` or $LANEFEED_SYSROOT,  for its regions by name."""
+    """The regions of `command`, run on the libraries under `root` or $LANEFEED_SYSROOT."""
     sysroot = root or os.environ["LANEFEED_SYSROOT"]
     runtime = "/usr/aarch64-linux-gnu"
     libraries = f"{runtime}/lib:{sysroot}/usr/lib/aarch64-linux-gnu:{sysroot}/lib/aarch64-linux-gnu"

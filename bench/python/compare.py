@@ -19,6 +19,7 @@ from typing import TypeVar
 import PIL
 import torch
 import torchvision
+from machine import cpu_name
 
 import lanefeed
 
@@ -88,13 +89,6 @@ def python_over_cpp(program: str, photos: str, pairs: int) -> tuple[list[float],
         return [sum(theirs[part]) / sum(ours[part]) for ours, theirs in both]
 
     return ratios(slice(PAIR_BATCHES)), ratios(slice(PAIR_BATCHES, None))
-
-
-def cpu_name() -> str:
-    for line in Path("/proc/cpuinfo").read_text().splitlines():
-        if line.startswith("model name"):
-            return line.partition(":")[2].strip()
-    return platform.machine()
 
 
 def against(ratios: list[float], target: float | None) -> str:

@@ -11,5 +11,5 @@ if [[ ${1:--} == -* ]]; then
 fi
 build release lanefeed-load
 use_python_package
-exec "$root/dev" python "$root/bench/python/compare.py" "$root/build/release/bin/lanefeed-load" \
+PYTHONPATH=$root/bench:$PYTHONPATH exec "$root/dev" python "$root/bench/python/compare.py" "$root/build/release/bin/lanefeed-load" \
   --page "$root/docs/performance/python.md" "$@"

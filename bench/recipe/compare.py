@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-from machine import cpu_name
 import statistics
 import subprocess
 import time
@@ -14,6 +13,7 @@ from typing import Any
 import PIL
 import torch
 import torchvision
+from machine import cpu_name
 from torchvision import transforms as v1
 from torchvision.datasets import ImageFolder
 from torchvision.io import ImageReadMode, decode_image, read_file

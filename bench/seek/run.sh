@@ -33,6 +33,6 @@ if [[ ! -x $dali/bin/python ]]; then
     nvidia-dali-python >&2
 fi
 build release lanefeed-load
-PYTHONPATH=$root/bench/recipe exec "$root/dev" python "$root/bench/seek/seek_speed.py" \
+PYTHONPATH=$root/bench:$root/bench/recipe exec "$root/dev" python "$root/bench/seek/seek_speed.py" \
   "$root/build/release/bin/lanefeed-load" "$dali/bin/python" \
   --page "$root/docs/performance/seek-index.md" "$@"

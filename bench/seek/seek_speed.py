@@ -14,7 +14,8 @@ from typing import Any
 import PIL.Image
 import torch
 import torchvision
-from compare import PILLOW, TENSORS, alternate, cpu_name, peers, spread
+from compare import PILLOW, TENSORS, alternate, peers, spread
+from machine import cpu_name
 
 DALI, WARM = "DALI on the CPU", "Lanefeed, with a complete index"
 TARGETS = {PILLOW: 4.5, TENSORS: 3.2, DALI: 3.5}

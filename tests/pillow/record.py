@@ -41,7 +41,9 @@ def draw_side(rng, longest):
 
 def draw_output(rng, side, longest):
     simple = [side, side * 2, side // 2, side // 3, side + 1, side - 1]
-    return min(max(rng.choice(simple), 1), longest) if rng.random() < 0.3 else draw_side(rng, longest)
+    return (
+        min(max(rng.choice(simple), 1), longest) if rng.random() < 0.3 else draw_side(rng, longest)
+    )
 
 
 def draw_range(rng, side, output):
