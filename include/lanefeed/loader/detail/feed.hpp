@@ -289,8 +289,11 @@ class Feed {
   // Failures count only when their batch is asked for, and in the order of its slots, so that
   // neither prefetching nor the workers' timing shows.
   void settle(std::vector<Failure>& failures) {
-    std::stable_sort(failures.begin(), failures.end(),
-                     [](const Failure& a, const Failure& b) { return a.slot < b.slot; });
+    // They are nearly in order. std::stable_sort makes Clang 19 warn inside GCC 12's library.
+    const auto by_slot = [](const Failure& a, const Failure& b) { return a.slot < b.slot; };
+    for (auto next = failures.begin(); next != failures.end(); ++next) {
+      std::rotate(std::upper_bound(failures.begin(), next, *next, by_slot), next, next + 1);
+    }
     const Failure* fatal = nullptr;
     for (std::size_t i = 0; i < failures.size(); ++i) {
       const Failure& failure = failures[i];
