@@ -34,7 +34,8 @@ void invert(std::uint8_t* bytes) { HWY_DYNAMIC_DISPATCH(invert)(bytes); }
 int main() {
   std::uint8_t pixels[2] = {10, 30};
   std::uint8_t mean = 0;
-  lanefeed::Resizer(lanefeed::Filter::box)({pixels, {2, 1}, 1}, {&mean, {1, 1}, 1});
+  lanefeed::Resizer resize(lanefeed::Filter::box);
+  resize({pixels, {2, 1}, 1}, {&mean, {1, 1}, 1});
   caller::invert(&mean);
   return mean == 255 - 20 ? 0 : 1;
 }

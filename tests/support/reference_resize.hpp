@@ -55,8 +55,10 @@ inline std::vector<Weights> weights(lanefeed::Filter filter, int size, float low
       continue;
     }
     const double center = low + times(i + 0.5, scale);
+    // NOLINTBEGIN(bugprone-incorrect-roundings): Pillow rounds this way
     all[i].first = std::max(static_cast<int>(center - times(radius, stretch) + 0.5), 0);
     const int end = std::min(static_cast<int>(center + times(radius, stretch) + 0.5), size);
+    // NOLINTEND(bugprone-incorrect-roundings)
     std::vector<double> raw;
     double sum = 0;
     for (int t = all[i].first; t < end; ++t) {

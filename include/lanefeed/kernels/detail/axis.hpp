@@ -77,8 +77,10 @@ struct Axis {
 
   Taps taps(int output) const {
     const double middle = center(output);
+    // NOLINTBEGIN(bugprone-incorrect-roundings): Pillow rounds this way
     return {greater(static_cast<int>(middle - support + 0.5), 0),
             lesser(static_cast<int>(middle + support + 0.5), size)};
+    // NOLINTEND(bugprone-incorrect-roundings)
   }
 
   // No output has more.
