@@ -4,8 +4,13 @@
 enum class Walk { interleaved, forwards, backwards };
 
 // On AVX2, packing is cheapest if one vector has the even elements and the other the odd ones.
+#if HWY_TARGET == HWY_AVX2
 template <DType To, Walk W>
-constexpr bool alternates = HWY_TARGET == HWY_AVX2&& To == DType::bfloat16&& W != Walk::interleaved;
+constexpr bool alternates = (To == DType::bfloat16) && (W != Walk::interleaved);
+#else
+template <DType To, Walk W>
+constexpr bool alternates = false;
+#endif
 
 // The first or the second of a pair of vectors.
 template <int Which, DType To, Walk W>
