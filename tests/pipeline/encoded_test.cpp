@@ -25,7 +25,9 @@ using lf::Pipeline;
 using lf::Size;
 using support::ByteVector;
 
+#ifndef OPERATOR_NEW_IS_TAKEN
 thread_local std::size_t allocations = 0;
+#endif
 
 ByteVector noisy_jpeg(Size size, int channels, Size sampling) {
   support::JpegOptions options;
