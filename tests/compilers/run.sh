@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # ./dev test compilers: the kernel tests with other compilers and with the newest Highway, as rows
-# of the table in docs/kernels.md. It needs micromamba, for conda-forge.
+# of the table in docs/kernels.md, then compile times. It needs micromamba, for conda-forge.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 need clang-14 clang-19
@@ -52,3 +52,12 @@ row release "$newest" clang++-19
 row arm "$newest" aarch64-linux-gnu-g++
 row arm debian clang++-14 $clang_arm
 row arm "$newest" clang++-19 $clang_arm
+
+TIMEFORMAT='%1U s'
+for example in own_loader training_loop; do
+  for mode in -U -D; do
+    echo "$example.cpp, ${mode}LANEFEED_DECLARATIONS_ONLY:"
+    time g++ -std=c++17 -O2 -I"$root/include" "${mode}LANEFEED_DECLARATIONS_ONLY" -c \
+      "$root/examples/$example.cpp" -o example.o
+  done
+done
