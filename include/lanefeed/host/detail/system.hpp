@@ -38,7 +38,7 @@ class ThreadClock {
   double seconds() const;
 
  private:
-  std::optional<std::int64_t> id_ __attribute__((unused));  // GCC 10 lacks [[maybe_unused]] here
+  std::optional<std::int64_t> id_;
 };
 
 // Gives the whole pages in a block of the heap back to the kernel. Its contents are lost, and each

@@ -42,7 +42,10 @@ LANEFEED_INLINE long process_id() {
 
 LANEFEED_INLINE ThreadClock ThreadClock::of_this_thread() { return {}; }
 
-LANEFEED_INLINE double ThreadClock::seconds() const { return -1; }
+LANEFEED_INLINE double ThreadClock::seconds() const {
+  static_cast<void>(id_);  // never set here, and Clang warns of an unused member
+  return -1;
+}
 
 LANEFEED_INLINE void drop_pages(void* /*start*/, std::size_t /*bytes*/) {}
 
