@@ -17,6 +17,7 @@ if(lanefeed_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 
+include(cmake/add_library.cmake)
 include(cmake/dependencies.cmake)
 set(lanefeed_missing "")
 
@@ -24,13 +25,13 @@ add_library(lanefeed_kernels INTERFACE)
 add_library(lanefeed::kernels ALIAS lanefeed_kernels)
 target_include_directories(lanefeed_kernels INTERFACE "${PROJECT_SOURCE_DIR}/include")
 target_compile_features(lanefeed_kernels INTERFACE cxx_std_17)
-lanefeed_link_kernel_dependencies(lanefeed_kernels)
+_lanefeed_link_kernel_dependencies(lanefeed_kernels)
 
 if(NOT LANEFEED_KERNELS_ONLY)
   add_library(lanefeed INTERFACE)
   add_library(lanefeed::lanefeed ALIAS lanefeed)
   target_link_libraries(lanefeed INTERFACE lanefeed::kernels)
-  lanefeed_link_codec_dependencies(lanefeed)
+  _lanefeed_link_codec_dependencies(lanefeed)
 endif()
 
 if(LANEFEED_BUILD_TESTS)

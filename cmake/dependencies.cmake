@@ -1,7 +1,7 @@
 # Finds what the headers need. Both the project and its installed package use this file, so a
 # consumer gets the libraries of its own machine or sysroot.
 #
-# The two public functions fill an INTERFACE target, and append a line for each thing that they
+# The two `_dependencies` functions fill an INTERFACE target, and append a line for each thing that they
 # did not find to the caller's `lanefeed_missing`.
 
 macro(_lanefeed_missing what debian fedora conda)
@@ -45,7 +45,7 @@ function(_lanefeed_highway_version result)
   set(${result} "${version}" PARENT_SCOPE)
 endfunction()
 
-function(lanefeed_link_kernel_dependencies target)
+function(_lanefeed_link_kernel_dependencies target)
   # A project with its own Highway must not get a second one.
   if(TARGET hwy::hwy)
     target_link_libraries(${target} INTERFACE hwy::hwy)
@@ -72,7 +72,7 @@ endfunction()
 
 # LANEFEED_WITH_PNG and LANEFEED_WITH_WEBP are ON, OFF, or AUTO (the default): on if found.
 # Also sets `lanefeed_formats`, the optional formats that are on.
-function(lanefeed_link_codec_dependencies target)
+function(_lanefeed_link_codec_dependencies target)
   find_package(Threads REQUIRED QUIET)
   target_link_libraries(${target} INTERFACE Threads::Threads)
 

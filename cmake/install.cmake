@@ -12,7 +12,8 @@ write_basic_package_version_file(package/lanefeed-config-version.cmake
 
 install(DIRECTORY include/lanefeed TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
-install(FILES cmake/dependencies.cmake "${PROJECT_BINARY_DIR}/package/lanefeed-config.cmake"
+install(FILES cmake/add_library.cmake cmake/dependencies.cmake
+  "${PROJECT_BINARY_DIR}/package/lanefeed-config.cmake"
   "${PROJECT_BINARY_DIR}/package/lanefeed-config-version.cmake" DESTINATION "${package_dir}")
 
 function(lanefeed_install_pc pc_name pc_description pc_requires pc_cflags pc_libs)

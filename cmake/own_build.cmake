@@ -4,18 +4,8 @@ add_library(lanefeed_warnings INTERFACE)
 target_compile_options(lanefeed_warnings INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Werror)
 
-# lanefeed_compiled: the library in declarations-only mode, with one object for each folder of
-# definitions, so that an edit rebuilds little.
-file(GLOB definitions CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
-  "${PROJECT_SOURCE_DIR}/include/lanefeed/*/impl/*.hpp")
-add_library(lanefeed_compiled STATIC)
-foreach(folder IN ITEMS simd host kernels codec data pipeline loader)
-  set(headers ${definitions})
-  list(FILTER headers INCLUDE REGEX "^lanefeed/${folder}/")
-  list(TRANSFORM headers REPLACE "^(.+)$" "#include \"\\1\"\n")
-  list(JOIN headers "" content)
-  file(CONFIGURE OUTPUT "compiled/${folder}.cpp" CONTENT "${content}")
-  target_sources(lanefeed_compiled PRIVATE "${PROJECT_BINARY_DIR}/compiled/${folder}.cpp")
-endforeach()
-target_compile_definitions(lanefeed_compiled PUBLIC LANEFEED_DECLARATIONS_ONLY)
-target_link_libraries(lanefeed_compiled PUBLIC lanefeed::lanefeed lanefeed_warnings)
+lanefeed_add_library(lanefeed_compiled)
+target_link_libraries(lanefeed_compiled PUBLIC lanefeed_warnings)
+target_compile_options(lanefeed_compiled PRIVATE $<$<CONFIG:Debug>:-O0>)
+# As in a program that includes the headers, which is what the benchmarks stand for.
+set_target_properties(lanefeed_compiled PROPERTIES POSITION_INDEPENDENT_CODE OFF)

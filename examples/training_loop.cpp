@@ -8,7 +8,7 @@ namespace lf = lanefeed;
 
 // Stands for the model.
 void train_step(lf::BatchView<float> images, lf::Span<const std::int64_t> labels) {
-  std::printf("%zu images; the first has label %lld\n", images.count(),
+  std::printf("%zu images; the first has label %lld\n", images.size(),
               static_cast<long long>(labels[0]));
 }
 
@@ -22,7 +22,6 @@ int main(int argc, char** argv) try {
   lf::LoaderOptions options;
   options.batch_size = 64;
   options.shuffle = true;
-  options.dtype = lf::DType::float32;
   lf::Loader loader(lf::ImageFolder(argv[1]), train, options);
 
   for (int epoch = 0; epoch < 2; ++epoch) {

@@ -35,7 +35,7 @@ lint_format() {
   clang-format-14 --dry-run --Werror "${files[@]}"
 }
 
-# The definitions are parsed once, in the files that cmake/own_build.cmake makes. The rest see only
+# The definitions are parsed once, in the files that lanefeed_add_library makes. The rest see only
 # declarations. LANEFEED_TIDY_ONLY, a regular expression, picks files by their paths.
 lint_tidy() {
   need clang-tidy-14
@@ -47,7 +47,7 @@ lint_tidy() {
   nanobind=$(build/lint/bin/python -m nanobind --include_dir)
   python_headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
   sources '*.cpp'
-  printf '%s\n' build/release/compiled/*.cpp "${files[@]}" | grep -E "${LANEFEED_TIDY_ONLY:-.}" |
+  printf '%s\n' build/release/lanefeed_compiled.sources/*.cpp "${files[@]}" | grep -E "${LANEFEED_TIDY_ONLY:-.}" |
     xargs -d '\n' -n 1 -P "$cpus" clang-tidy-14 -p build/release --quiet \
       --extra-arg=-std=c++17 --extra-arg=-Wno-unknown-warning-option \
       --extra-arg="-isystem$nanobind" --extra-arg="-isystem$python_headers" 2>&1 |

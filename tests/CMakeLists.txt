@@ -10,8 +10,8 @@ target_compile_options(test_main PUBLIC -O1)
 target_link_libraries(test_main PUBLIC lanefeed_compiled)
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-# One program for each folder of the library, and one for the seek index.
-foreach(folder IN ITEMS core simd host kernels codec seek data pipeline loader)
+# One program for each folder of the library, one for the seek index, and one for the interface.
+foreach(folder IN ITEMS core simd host kernels codec seek data pipeline loader interface)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   if(sources)
     add_executable(test_${folder} ${sources})

@@ -68,7 +68,7 @@ inline Case collate_case(lf::Layout layout, lf::DType dtype, int channels, int o
   std::string name = layout == lf::Layout::nchw ? "collate/nchw/" : "collate/nhwc/";
   name += dtype_names[static_cast<int>(dtype)] + name_of(channels);
   if (out_channels != channels) name += "_to_rgb";
-  if (options.order == lf::ChannelOrder::bgr) name += "_swapped";
+  if (options.channel_order == lf::ChannelOrder::bgr) name += "_swapped";
   if (options.flip != lf::Flip::none) name += "_flipped";
   const lf::Normalize normalize =
       out_channels == 3 ? lf::Normalize::imagenet() : lf::Normalize({0.45F}, {0.23F});

@@ -16,6 +16,7 @@
 
 #include "json.hpp"
 #include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/codec/detail/decoder_access.hpp"
 #include "lanefeed/host/detail/place.hpp"
 #include "lanefeed/host/detail/system.hpp"
 
@@ -91,7 +92,7 @@ class Checker {
   Tally work() {
     constexpr std::size_t read_ahead = 64;
     Tally tally;
-    lf::Sample sample(options_.limits.max_file_bytes);
+    lf::Sample sample(options_.max_file_bytes);
     lf::Decoder decoder;
     for (std::size_t index = next_++; index < catalog_.size(); index = next_++) {
       catalog_.read_ahead(index + read_ahead);

@@ -41,13 +41,17 @@ struct Value {
     return number;
   }
 
-  // The choices stand in the order of the enumerators.
-  template <class Enum>
-  void choose(Enum& out, int first = 0) const {
+  int choice() const {
     const auto names = lf::detail::fields_of(choices, '|');
     const auto name = std::find(names.begin(), names.end(), text);
     if (name == names.end()) refuse(std::string(choices));
-    out = static_cast<Enum>(first + (name - names.begin()));
+    return static_cast<int>(name - names.begin());
+  }
+
+  // The choices stand in the order of the enumerators.
+  template <class Enum>
+  void choose(Enum& out, int first = 0) const {
+    out = static_cast<Enum>(first + choice());
   }
 };
 
@@ -69,7 +73,7 @@ const Flag all_flags[] = {
                              "eval: in order, Resize(256) and CenterCrop(224)",
    [](F f, V v) { v.choose(f.recipe); }},
   {"--dtype", "u8|f32|f16|bf16", "u8 by default; floats are normalized as for ImageNet",
-   [](F f, V v) { v.choose(f.loader.dtype); }},
+   [](F f, V v) { v.choose(f.loader.dtype.emplace()); }},
   {"--layout", "nchw|nhwc", "nchw by default", [](F f, V v) { v.choose(f.loader.layout); }},
   {"--batch-size", "N", "64 by default", [](F f, V v) { v.whole(f.loader.batch_size, 1); }},
   {"--drop-last", "", "leave out a short last batch", [](F f, V) { f.loader.drop_last = true; }},
@@ -87,24 +91,27 @@ const Flag all_flags[] = {
   {"--root", "DIR", "where a list's relative paths start", [](F f, V v) { f.catalog.root = v.text; }},
   {"--classes-from", "DATA", "label the classes as that data set does",
    [](F f, V v) { f.classes_from = v.text; }},
-  {"--gray", "", "decode to one channel", [](F f, V) { f.pipeline.decode.color = lf::Color::gray; }},
-  {"--exif", "", "turn images upright by their EXIF tag",
+  {"--color", "rgb|gray", "what to decode to; rgb by default",
+   [](F f, V v) {
+     f.pipeline.decode.color = v.choice() == 0 ? lf::Color::rgb : lf::Color::gray;
+   }},
+  {"--exif-orientation", "", "turn images upright by their EXIF tag",
    [](F f, V) { f.pipeline.decode.exif_orientation = true; }},
   {"--accept-truncated", "", "decode what there is of a file that is cut short",
    [](F f, V) { f.pipeline.decode.accept_truncated = true; }},
   {"--scaled-jpeg", "", "decode large JPEGs at a smaller size: faster, but not exact",
    [](F f, V) { f.pipeline.decode.scaled_jpeg = true; }},
   {"--max-pixels", "N", "refuse larger images",
-   [](F f, V v) { v.whole(f.pipeline.decode.limits.max_pixels, 1); }},
+   [](F f, V v) { v.whole(f.pipeline.decode.max_pixels, 1); }},
   {"--max-file-bytes", "N", "refuse larger files",
-   [](F f, V v) { v.whole(f.pipeline.decode.limits.max_file_bytes, 1); }},
+   [](F f, V v) { v.whole(f.pipeline.decode.max_file_bytes, 1); }},
   {"--max-scans", "N", "refuse progressive JPEGs with more scans",
-   [](F f, V v) { v.whole(f.pipeline.decode.limits.max_scans, 1); }},
+   [](F f, V v) { v.whole(f.pipeline.decode.max_scans, 1); }},
   {"--on-error", "fail|skip", "stop at a bad sample (the default), or load another in its place",
    [](F f, V v) { v.choose(f.loader.on_error); }},
   {"--max-bad-share", "X", "give up skipping past this share, and 10 samples; 0.01 by default",
    [](F f, V v) { f.loader.max_bad_share = v.real(); }},
-  {"--timeout", "SECONDS", "for one sample, or 0 for none; 120 by default",
+  {"--timeout-seconds", "X", "for one sample, or 0 for none; 120 by default",
    [](F f, V v) { f.loader.timeout_seconds = v.real(); }},
 
   {"", "", "Workers", nullptr},
@@ -116,9 +123,9 @@ const Flag all_flags[] = {
                                  "or a file that ranks share, which is built if it is missing",
    [](F f, V v) {
      f.loader.index.enabled = v.text != "off";
-     f.loader.index.file = v.text == "off" || v.text == "memory" ? "" : v.text;
+     f.loader.index.path = v.text == "off" || v.text == "memory" ? "" : v.text;
    }},
-  {"--index-bytes", "N", "the most memory for the index; 1 GiB by default",
+  {"--index-max-bytes", "N", "the most memory for the index; 1 GiB by default",
    [](F f, V v) { v.whole(f.loader.index.max_bytes); }},
   {"--pinning", "node|core|off", "node by default",
    [](F f, V v) { v.choose(f.loader.placement.pinning); }},
@@ -178,6 +185,7 @@ void check_combination(const Flags& flags) {
 Flags parse_flags(const std::vector<std::string>& arguments) {
   Flags flags;
   flags.loader.batch_size = 64;
+  flags.loader.dtype = lf::DType::uint8;
   bool only_data = false;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string& argument = arguments[i];

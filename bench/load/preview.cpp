@@ -48,7 +48,7 @@ void restore(const lf::Batch& batch, std::size_t slot, const lf::Normalize& norm
       if (batch.dtype() == lf::DType::uint8) {
         rgb.data()[3 * p + out] = static_cast<const std::uint8_t*>(batch.data())[i];
       } else {
-        const float level = float_at(batch, i) * normalize.deviation(c) + normalize.mean(c);
+        const float level = float_at(batch, i) * normalize.std(c) + normalize.mean(c);
         rgb.data()[3 * p + out] =
             static_cast<std::uint8_t>(std::lround(std::clamp(level, 0.0F, 1.0F) * 255));
       }

@@ -32,8 +32,8 @@ inline JsonObject index_json(const lanefeed::Report& report) {
 }
 
 inline JsonObject report_json(const lanefeed::Report& report) {
-  constexpr const char* bottlenecks[] = {"unknown",  "consumer", "source",
-                                         "decoding", "lambda",   "cpus"};
+  constexpr const char* bottlenecks[] = {"unknown", "consumer", "source",
+                                         "decode",  "lambda",   "cpus"};
   std::vector<JsonObject> slowest;
   for (const lanefeed::SlowSample& sample : report.slowest) {
     slowest.emplace_back()

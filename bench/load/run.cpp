@@ -62,7 +62,7 @@ class Run {
       saved_.emplace(flags.save);
       const std::string header =
           npy_header(images_per_epoch_, *pipeline_.output_size(), pipeline_.output_channels(),
-                     flags.loader.dtype, flags.loader.layout);
+                     *flags.loader.dtype, flags.loader.layout);
       saved_->write(header.data(), header.size());
     }
   }
@@ -72,7 +72,7 @@ class Run {
     for (std::uint64_t number = 0; number < flags_.epochs; ++number) one_epoch(number);
     if (saved_) saved_->close();
     const lf::Report report = loader_.report();
-    std::fputs((flags_.json ? json(report) + "\n" : "\n" + to_string(report)).c_str(), stdout);
+    std::fputs((flags_.json ? json(report) + "\n" : "\n" + report.describe()).c_str(), stdout);
   }
 
  private:

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/codec/detail/decoder_access.hpp"
 #include "lanefeed/codec/detail/seek/dispatch.hpp"
 #include "lanefeed/pipeline/pipeline.hpp"
 #include "lanefeed/pipeline/steps.hpp"

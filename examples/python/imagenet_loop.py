@@ -65,13 +65,15 @@ def make_dataset(photos: str, least: int) -> Any:
     return dataset
 
 
-def make_loader(dataset: Any, way: str, batch_size: int, workers: int, index_bytes: int) -> Any:
+def make_loader(dataset: Any, way: str, batch_size: int, workers: int, index_max_bytes: int) -> Any:
     if way == "lanefeed":
         return lanefeed.torch.DataLoader(
-            dataset, batch_size, shuffle=True, num_workers=workers, index_bytes=index_bytes
+            dataset, batch_size, shuffle=True, num_workers=workers, index_max_bytes=index_max_bytes
         )
     if way == "accelerate":
-        dataset = lanefeed.torch.accelerate(dataset, index_bytes=index_bytes)  # the one line
+        dataset = lanefeed.torch.accelerate(
+            dataset, index_max_bytes=index_max_bytes
+        )  # the one line
     return LastingLoader(dataset, batch_size, num_workers=workers, collate_fn=stack_pil_images)
 
 
@@ -100,14 +102,14 @@ def main() -> None:
     parser.add_argument("--batch-size", type=int, default=512)
     parser.add_argument("--steps", type=int, default=30)
     parser.add_argument(
-        "--index-bytes", type=int, default=0, help="with 0, no sample hits the seek index"
+        "--index-max-bytes", type=int, default=0, help="with 0, no sample hits the seek index"
     )
     args = parser.parse_args()
 
     dataset = make_dataset(args.photos, (args.steps + 1) * args.batch_size)
     before = tree_bytes(os.getpid())
     times = [time.perf_counter()]
-    loader = make_loader(dataset, args.way, args.batch_size, args.workers, args.index_bytes)
+    loader = make_loader(dataset, args.way, args.batch_size, args.workers, args.index_max_bytes)
     peak = [before]
     threading.Thread(target=watch_memory, args=(peak,), daemon=True).start()
     for images, targets in itertools.islice(loader, args.steps + 1):

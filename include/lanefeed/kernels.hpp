@@ -1,4 +1,13 @@
 // Resize, crop, flip and collate on the caller's memory and threads. Links Highway and SLEEF only.
+//
+// Include this header or lanefeed.hpp. The headers that they include are the reference, and
+// follow these rules:
+// - Any function that allocates may throw std::bad_alloc. Other exceptions are named where they
+//   are thrown, and an accessor that names none throws none.
+// - Values, views and option structs are as thread-safe as an int: share one that nobody changes.
+//   Every other class, and every function, says what it allows.
+// - Structs gain members, at their end, and enums gain enumerators.
+// - Whatever is in a namespace `detail` is private.
 #pragma once
 
 #include "lanefeed/core/error.hpp"

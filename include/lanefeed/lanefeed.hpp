@@ -1,4 +1,5 @@
 // The whole library: the kernels, the codecs, the data sets, the pipeline and the loader.
+// kernels.hpp states the rules that hold for every declaration.
 #pragma once
 
 #include "lanefeed/codec/decoder.hpp"

@@ -10,7 +10,7 @@ from ._index import SeekIndex, SeekIndexStats, build_seek_index
 from ._kernels import active_isa, available_isas, collate, crop, flip, resize, set_isa
 from ._loader import Batch, Epoch, Loader, SampleKind
 from ._pipeline import Draw, Pipeline, Plan
-from ._placement import Placement, describe_placement
+from ._placement import PlacementOptions, describe_placement
 from ._report import BadSample, Report, SlowSample, StageSeconds, StepSeconds, WorkerReport
 from ._sources import (
     NO_LABEL,
@@ -59,7 +59,7 @@ __all__ = [
     "LoaderWarning",
     "Normalize",
     "Pipeline",
-    "Placement",
+    "PlacementOptions",
     "Plan",
     "RandomCrop",
     "RandomHorizontalFlip",

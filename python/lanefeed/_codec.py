@@ -1,12 +1,12 @@
 """Encoded bytes to pixels."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from . import _core
 from ._arrays import as_encoded, naming
 from ._index import SeekIndex
-from ._types import Encoded, Pixels, Rect
+from ._types import Encoded, Pixels, Rect, Size
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,17 +34,18 @@ class DecodeOptions:
 DEFAULT_OPTIONS = DecodeOptions()
 
 
-class ImageInfo(NamedTuple):
+@dataclass(frozen=True)
+class ImageInfo:
     """What an image's header says, with the EXIF orientation if that is applied."""
 
-    height: int
-    width: int
+    size: Size
+    """(height, width)"""
     channels: int
     format: str
 
 
 def read_info(data: Encoded, options: DecodeOptions = DEFAULT_OPTIONS) -> ImageInfo:
-    """Reads the header of an image, given as for `decode`."""
+    """Reads the header of an image, given as for `decode`. Thread-safe. Raises DataError."""
     with naming(data):
         return ImageInfo(*_core.read_info(as_encoded(data, options.max_file_bytes), options))
 

@@ -4,7 +4,8 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._types import Path
@@ -16,18 +17,24 @@ if TYPE_CHECKING:
 DEFAULT_MAX_BYTES = 1 << 30
 
 
-class SeekIndexStats(NamedTuple):
+@dataclass(frozen=True)
+class SeekIndexStats:
     """Counts only the JPEGs of the kinds that an index serves."""
 
     hits: int
     misses: int
+    """Images that were found, and those that had to be read through first."""
     damaged: int
+    """Times that the file's record of an image was damaged, and so not used."""
     images: int
     bytes: int
+    """What the file and the memory hold together."""
     full: bool
+    """Whether an image has been left out for lack of room."""
 
     @property
     def hit_rate(self) -> float:
+        """From 0 to 1, and 0 before the first image."""
         return self.hits / (self.hits + self.misses) if self.hits else 0.0
 
 
@@ -44,6 +51,7 @@ class SeekIndex:
         self._native = _core.seek_index(path, max_bytes)
 
     def stats(self) -> SeekIndexStats:
+        """The counts since its construction. It may be called while other threads decode."""
         return SeekIndexStats(*self._native.stats())
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -82,7 +90,7 @@ def build_seek_index(
 
     Returns False if the file is there already, so of ranks that start together one builds and the
     others wait. `decode` gives the limits. `on_progress(done, samples)` replaces the line on
-    standard error. Raises Error if the file cannot be written.
+    standard error. Raises Error if the file cannot be written. Thread-safe.
     """
     progress = on_progress or ProgressLine(path)
     return _core.build_seek_index(source._native, path, threads, decode, progress)

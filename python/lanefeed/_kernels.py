@@ -81,7 +81,8 @@ def resize(
 ) -> Any:
     """Resizes to (height, width), with the bytes of `Image.resize` in Pillow 12 or 13.
 
-    `box` is Pillow's too: the (left, top, right, bottom) of the part to resize.
+    `box` is Pillow's too: the (left, top, right, bottom) of the part to resize. Raises
+    ArgumentError for a bad shape, type or option. Thread-safe.
     """
     array = as_array(image)
     source = as_image(array)
@@ -91,7 +92,10 @@ def resize(
 
 
 def crop(image: ImageLike, rect: Rect) -> Pixels:
-    """A view of (top, left, height, width), which must lie wholly inside the image."""
+    """A view of (top, left, height, width), which must lie wholly inside the image.
+
+    Raises ArgumentError if it does not, or is empty. Thread-safe.
+    """
     array = as_array(image)
     rows, columns, _ = as_image(array).shape
     try:
@@ -108,7 +112,10 @@ def flip(image: ImageLike, direction: Flip = ..., *, out: None = ...) -> Pixels:
 @overload
 def flip(image: ImageLike, direction: Flip = ..., *, out: Out) -> Out: ...
 def flip(image: ImageLike, direction: Flip = "horizontal", *, out: Any = None) -> Any:
-    """Mirrors an image. `out` may be the image itself."""
+    """Mirrors an image. `out` may be the image itself.
+
+    Raises ArgumentError for a bad shape, type or direction. Thread-safe.
+    """
     array = as_array(image)
     source = as_image(array)
     result, view = _destination(out, array.shape)
@@ -124,7 +131,7 @@ def collate(
     dtype: DType | None = ...,
     layout: Layout = ...,
     flip: Flip = ...,
-    order: ChannelOrder = ...,
+    channel_order: ChannelOrder = ...,
     out: None = ...,
 ) -> NDArray[Any]: ...
 @overload
@@ -134,7 +141,7 @@ def collate(
     *,
     layout: Layout = ...,
     flip: Flip = ...,
-    order: ChannelOrder = ...,
+    channel_order: ChannelOrder = ...,
     out: Out,
 ) -> Out: ...
 def collate(
@@ -144,13 +151,14 @@ def collate(
     dtype: DType | None = None,
     layout: Layout = "nchw",
     flip: Flip = "none",
-    order: ChannelOrder = "rgb",
+    channel_order: ChannelOrder = "rgb",
     out: Any = None,
 ) -> Any:
     """Stacks images of one size into a batch, and flips and normalizes them on the way.
 
     `dtype` is float32 by default with `normalize`, and uint8 without. Floats are scaled to [0, 1].
     A grey image fills all three channels of a colour batch. bfloat16 comes as its bits, in uint16.
+    Raises ArgumentError if the shapes differ, or for a bad type or option. Thread-safe.
     """
     arrays = [as_image(image) for image in images]
     if not arrays:
@@ -164,7 +172,7 @@ def collate(
         check_no_dtype(dtype)
         if len(out) != len(arrays):
             raise ArgumentError(f"cannot collate {len(arrays)} images into a batch of {len(out)}")
-    _core.collate(arrays, out, layout, normalize, flip, order)
+    _core.collate(arrays, out, layout, normalize, flip, channel_order)
     return out
 
 
@@ -174,10 +182,16 @@ def available_isas() -> list[str]:
 
 
 def active_isa() -> str:
-    """The last given to `set_isa`, or else the one in LANEFEED_ISA, or else the fastest."""
+    """The last given to `set_isa`, or else the one in LANEFEED_ISA, or else the fastest.
+
+    Raises ArgumentError if LANEFEED_ISA names one that is not available. Thread-safe.
+    """
     return _core.active_isa()
 
 
 def set_isa(name: str) -> None:
-    """Makes later calls, on all threads, use one of `available_isas()`."""
+    """Makes later calls, on all threads, use one of `available_isas()`.
+
+    Raises ArgumentError for any other name. Thread-safe.
+    """
     _core.set_isa(name)

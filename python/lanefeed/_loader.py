@@ -22,7 +22,7 @@ from ._arrays import as_array, dtype_name, image_shape, storage_type
 from ._errors import ArgumentError, LoaderWarning
 from ._index import DEFAULT_MAX_BYTES, ProgressLine
 from ._pipeline import Pipeline
-from ._placement import DEFAULT_PLACEMENT, Placement
+from ._placement import DEFAULT_PLACEMENT, PlacementOptions
 from ._report import Report, make_report
 from ._sources import Source
 from ._types import Array, DType, Layout, OnError, Path, Pixels, Sharding, Size
@@ -75,6 +75,7 @@ class Epoch:
 
     @property
     def number(self) -> int:
+        """As given to `Loader.epoch`."""
         return self._native.number()
 
     def __len__(self) -> int:
@@ -112,7 +113,7 @@ class Loader:
     - `image_size` is needed only where the steps do not fix it. `channels` is 1 or 4 for a source
       of such pixels.
     - `threads` is 0 for as many as this rank's CPUs can run, and `prefetch` 0 for two batches.
-    - `index` is the seek index: "off", "memory" (up to `index_bytes`), or a file for ranks to
+    - `index` is the seek index: "off", "memory" (up to `index_max_bytes`), or a file for ranks to
       share, which is built if it is missing.
     - `allocate(bytes)` gives memory for batches, as an array or tensor, or None if there is no
       more. With `reuse_buffers` false, each is used for one batch only.
@@ -141,10 +142,10 @@ class Loader:
         world_size: int = 1,
         sharding: Sharding = "pad",
         threads: int = 0,
-        placement: Placement = DEFAULT_PLACEMENT,
+        placement: PlacementOptions = DEFAULT_PLACEMENT,
         prefetch: int = 0,
         index: Path = "memory",
-        index_bytes: int = DEFAULT_MAX_BYTES,
+        index_max_bytes: int = DEFAULT_MAX_BYTES,
         allocate: Callable[[int], Array | None] | None = None,
         reuse_buffers: bool = True,
         on_error: OnError = "fail",
@@ -182,8 +183,8 @@ class Loader:
             placement=placement,
             prefetch=prefetch,
             index_enabled=checked_index(index) != "off",
-            index_file="" if index in ("off", "memory") else index,
-            index_bytes=index_bytes,
+            index_path="" if index in ("off", "memory") else index,
+            index_max_bytes=index_max_bytes,
             index_progress=ProgressLine(index),
             allocate=None if allocate is None else partial(_allocate, weakref.proxy(self)),
             reuse_buffers=reuse_buffers,

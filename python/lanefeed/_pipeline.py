@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +39,8 @@ from ._types import (
 Out = TypeVar("Out", bound=Array)
 
 
-class Draw(NamedTuple):
+@dataclass(frozen=True)
+class Draw:
     """One step keeps `crop` of its input, resizes that to `output`, and flips it."""
 
     input: Size
@@ -49,13 +51,19 @@ class Draw(NamedTuple):
 
 
 class Plan:
-    """A pipeline's draws for one sample. `Pipeline.plan` makes it."""
+    """A pipeline's draws for one sample. `Pipeline.plan` makes it. Immutable, so thread-safe."""
 
     def __init__(self, native: _core.Plan) -> None:
         self._native = native
 
     @property
+    def source_size(self) -> Size:
+        """The (height, width) of the whole image."""
+        return self._native.source_size()
+
+    @property
     def output_size(self) -> Size:
+        """The (height, width) of the result."""
         return self._native.output_size()
 
     @property
@@ -80,8 +88,8 @@ class Plan:
 class Pipeline:
     """Gives the bytes of torchvision's Compose on a Pillow image, for the same draws.
 
-    `pillow` is the version whose resize to match, 12 or 13, and `order` is that of the output's
-    channels. A step or option that no image could satisfy is an ArgumentError. A pipeline is
+    `pillow` is the version whose resize to match, 12 or 13, and `channel_order` is the
+    output's. A step or option that no image could satisfy is an ArgumentError. A pipeline is
     immutable, thread-safe and can be pickled.
     """
 
@@ -90,17 +98,18 @@ class Pipeline:
         steps: Iterable[Step] = (),
         *,
         pillow: int = 13,
-        order: ChannelOrder = "rgb",
+        channel_order: ChannelOrder = "rgb",
         decode: DecodeOptions = DEFAULT_OPTIONS,
     ) -> None:
         self._steps = tuple(steps)
         self._pillow = pillow
-        self._order = order
+        self._channel_order = channel_order
         self._decode = decode
-        self._native = _core.make_pipeline(self._steps, pillow, order, decode)
+        self._native = _core.make_pipeline(self._steps, pillow, channel_order, decode)
 
     @property
     def steps(self) -> tuple[Step, ...]:
+        """As given to the constructor."""
         return self._steps
 
     @property
@@ -114,7 +123,10 @@ class Pipeline:
         return self._native.fingerprint()
 
     def plan(self, size: Size, seed: int = 0, epoch: int = 0, position: int = 0) -> Plan:
-        """The draws that `run` makes for an image of (height, width)."""
+        """The draws that `run` makes for an image of (height, width).
+
+        Raises ArgumentError if a step cannot take such an image.
+        """
         return Plan(self._native.plan(size, seed, epoch, position))
 
     @overload
@@ -174,7 +186,7 @@ class Pipeline:
             if out is None:
                 size = self.output_size
                 if size is None:
-                    size = self._native.plan(read_info(data, self._decode)[:2], *key).output_size()
+                    size = self._native.plan(read_info(data, self._decode).size, *key).output_size()
                 out = self._empty(size, self._native.output_channels(), dtype, layout)
             self._native.run(data, *key, out, layout)
             return out
@@ -187,5 +199,7 @@ class Pipeline:
         return f"Pipeline({self._native.describe()})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        make = partial(Pipeline, pillow=self._pillow, order=self._order, decode=self._decode)
+        make = partial(
+            Pipeline, pillow=self._pillow, channel_order=self._channel_order, decode=self._decode
+        )
         return make, (self._steps,)

@@ -7,7 +7,7 @@ from . import _core
 
 
 @dataclass(frozen=True, kw_only=True)
-class Placement:
+class PlacementOptions:
     """By default workers spread over the CPUs of the thread that makes the loader."""
 
     pinning: Literal["node", "core", "off"] = "node"
@@ -21,9 +21,12 @@ class Placement:
     """The ranks on a host divide its CPUs. With 0, both come from the launcher's variables."""
 
 
-DEFAULT_PLACEMENT = Placement()
+DEFAULT_PLACEMENT = PlacementOptions()
 
 
-def describe_placement(placement: Placement = DEFAULT_PLACEMENT, threads: int = 0) -> str:
-    """The host's nodes, CPUs and quota, where the workers would run, and any warnings."""
-    return _core.describe_placement(placement, threads)
+def describe_placement(options: PlacementOptions = DEFAULT_PLACEMENT, *, threads: int = 0) -> str:
+    """The host's nodes, CPUs and quota, where the workers would run, and any warnings.
+
+    Raises ArgumentError for impossible options. Thread-safe.
+    """
+    return _core.describe_placement(options, threads)

@@ -16,6 +16,11 @@ class StageSeconds:
     lambda_: float
     collate: float
 
+    @property
+    def total(self) -> float:
+        """The sum of the stages."""
+        return self.source + self.decode + self.resize + self.lambda_ + self.collate
+
 
 @dataclass(frozen=True)
 class StepSeconds:
@@ -42,6 +47,8 @@ class SlowSample:
 
 @dataclass(frozen=True)
 class BadSample:
+    """A sample that could not be loaded, by its index and name in the source."""
+
     index: int
     name: str
     cause: str
@@ -63,7 +70,7 @@ class WorkerReport:
 class Report:
     """Everything counts from the loader's construction. `str` gives it as lines to read."""
 
-    bottleneck: Literal["unknown", "consumer", "source", "decoding", "lambda", "cpus"]
+    bottleneck: Literal["unknown", "consumer", "source", "decode", "lambda", "cpus"]
     verdict: str
     """One sentence: what limits the rate, and what to try."""
     batches: int
@@ -85,10 +92,10 @@ class Report:
     bad_samples: list[BadSample]
     workers: list[WorkerReport]
     warnings: list[str]
-    text: str = field(repr=False)
+    _text: str = field(repr=False)
 
     def __str__(self) -> str:
-        return self.text
+        return self._text
 
 
 def make_report(fields: dict[str, Any]) -> Report:

@@ -22,7 +22,10 @@ _OPEN_FILES = 64
 
 
 class Source:
-    """What a Loader reads: a Catalog or a FunctionSource."""
+    """What a Loader reads: a Catalog or a FunctionSource. It is not for subclassing.
+
+    `len` gives the number of samples. An index outside them is an ArgumentError.
+    """
 
     _native: _core.Source
 
@@ -128,10 +131,11 @@ class Catalog(Source):
         self._native, self.classes, self.left_out = listing
 
     def label(self, index: int) -> int:
+        """The sample's label, or NO_LABEL."""
         return self._native.label(self._checked(index))
 
     def read(self, index: int) -> bytes:
-        """The encoded image."""
+        """The encoded image. Raises DataError if it cannot be read."""
         with naming(self.name(index)):
             return self._native.read(index, DEFAULT_OPTIONS.max_file_bytes)
 
@@ -192,5 +196,5 @@ def open_catalog(
     extensions: Sequence[str] = (),
     max_open_files: int = _OPEN_FILES,
 ) -> Catalog:
-    """Opens a folder, a list file or tar shards, whichever `path` names."""
+    """Opens a folder, a list file or tar shards, whichever `path` names. Raises as Catalog says."""
     return Catalog(_core.open_catalog(path, _options(classes, extensions, root, max_open_files)))

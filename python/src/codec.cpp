@@ -3,6 +3,7 @@
 
 #include "arrays.hpp"
 #include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/codec/detail/decoder_access.hpp"
 #include "module.hpp"
 #include "values.hpp"
 
@@ -48,7 +49,7 @@ nb::tuple read_info(const ByteArray& data, nb::handle settings) {
     const ThreadsDecoder decoder;
     info = (*decoder).open(bytes_of(data), options);
   }
-  return nb::make_tuple(info.size.height, info.size.width, info.channels, info.format);
+  return nb::make_tuple(to_python(info.size), info.channels, info.format);
 }
 
 nb::object decode(const ByteArray& data, nb::handle settings, nb::handle window) {
@@ -77,9 +78,9 @@ lf::DecodeOptions as_decode_options(nb::handle options) {
   read(options, "exif_orientation", result.exif_orientation);
   read(options, "accept_truncated", result.accept_truncated);
   read(options, "scaled_jpeg", result.scaled_jpeg);
-  read(options, "max_pixels", result.limits.max_pixels);
-  read(options, "max_file_bytes", result.limits.max_file_bytes);
-  read(options, "max_scans", result.limits.max_scans);
+  read(options, "max_pixels", result.max_pixels);
+  read(options, "max_file_bytes", result.max_file_bytes);
+  read(options, "max_scans", result.max_scans);
   result.index = as_index(options.attr("index"));
   if (as<bool>(options.attr("pillow_fallback"), "pillow_fallback")) {
     result.custom_decoders.push_back(std::make_shared<PillowDecoder>(result.exif_orientation));

@@ -25,7 +25,7 @@ bool build(const SourceHandle& handle, nb::handle path, int threads, nb::handle 
            nb::object progress) {
   lf::IndexBuildOptions options;
   options.threads = threads;
-  if (!decode.is_none()) options.limits = as_decode_options(decode).limits;
+  if (!decode.is_none()) options.decode = as_decode_options(decode);
   options.on_progress = as_progress(std::move(progress));
   const std::string file = as_path(path);
   const Unlocked unlocked;

@@ -4,6 +4,7 @@
 
 #include "arrays.hpp"
 #include "lanefeed/kernels.hpp"
+#include "lanefeed/kernels/detail/resize_rows.hpp"
 #include "lanefeed/simd/isa.hpp"
 #include "module.hpp"
 #include "values.hpp"
@@ -55,7 +56,7 @@ void collate(const std::vector<ImageArray>& images, nb::handle out, nb::handle l
              nb::handle step, nb::handle direction, nb::handle order) {
   const Output output(out);
   const lf::Layout dimensions = as_layout(layout);
-  const lf::CollateOptions options = {as_flip(direction), as_order(order)};
+  const lf::CollateOptions options = {as_flip(direction), as_channel_order(order)};
   std::optional<lf::Normalize> normalize;
   if (!step.is_none()) normalize = as_normalize(step);
 

@@ -64,8 +64,8 @@ lf::LoaderOptions as_loader_options(nb::handle options) {
   result.placement = as_placement(options.attr("placement"));
   read(options, "prefetch", result.prefetch);
   read(options, "index_enabled", result.index.enabled);
-  result.index.file = as_path(options.attr("index_file"));
-  read(options, "index_bytes", result.index.max_bytes);
+  result.index.path = as_path(options.attr("index_path"));
+  read(options, "index_max_bytes", result.index.max_bytes);
   result.index.on_progress = as_progress(options.attr("index_progress"));
   if (!options.attr("allocate").is_none()) {
     result.allocate = [allocate = share(options.attr("allocate"))](std::size_t bytes) {

@@ -26,7 +26,7 @@ lf::Pipeline make_pipeline(const nb::tuple& steps, nb::handle pillow, nb::handle
   for (const nb::handle step : steps) list.push_back(as_step(step));
   lf::PipelineOptions options;
   options.pillow = as_pillow(pillow);
-  options.order = as_order(order);
+  options.channel_order = as_channel_order(order);
   options.decode = as_decode_options(decode);
   return lf::Pipeline(list, options);
 }
@@ -69,6 +69,7 @@ nb::list draws(const lf::Plan& plan) {
 void bind_pipeline(nb::module_& module) {
   const auto any = nb::arg().none();
   nb::class_<lf::Plan>(module, "Plan")
+      .def("source_size", [](const lf::Plan& plan) { return to_python(plan.source_size()); })
       .def("output_size", [](const lf::Plan& plan) { return to_python(plan.output_size()); })
       .def("source_window", [](const lf::Plan& plan) { return to_python(plan.source_window()); })
       .def("draws", draws)

@@ -25,7 +25,7 @@ nb::tuple to_python(const lf::SeekIndexStats& stats) {
 }
 
 nb::dict to_python(const lf::Report& report) {
-  const char* const limits[] = {"unknown", "consumer", "source", "decoding", "lambda", "cpus"};
+  const char* const limits[] = {"unknown", "consumer", "source", "decode", "lambda", "cpus"};
   const lf::StepSeconds& step = report.step_seconds;
   nb::dict fields;
   fields["bottleneck"] = limits[static_cast<int>(report.bottleneck)];
@@ -53,7 +53,7 @@ nb::dict to_python(const lf::Report& report) {
                           worker.busy_seconds, worker.cpu_share);
   });
   fields["warnings"] = each(report.warnings, text_to_python);
-  fields["text"] = text_to_python(lf::to_string(report));
+  fields["_text"] = text_to_python(report.describe());
   return fields;
 }
 

@@ -53,8 +53,8 @@ lf::Layout as_layout(nb::handle value) {
   return pick<lf::Layout>(value, "layout", {"nchw", "nhwc"});
 }
 
-lf::ChannelOrder as_order(nb::handle value) {
-  return pick<lf::ChannelOrder>(value, "order", {"rgb", "bgr"});
+lf::ChannelOrder as_channel_order(nb::handle value) {
+  return pick<lf::ChannelOrder>(value, "channel_order", {"rgb", "bgr"});
 }
 
 lf::Pillow as_pillow(nb::handle value) {

@@ -43,7 +43,7 @@ Enum pick(nb::handle value, const char* name, std::initializer_list<const char*>
 lf::Filter as_filter(nb::handle value);
 lf::Flip as_flip(nb::handle value);
 lf::Layout as_layout(nb::handle value);
-lf::ChannelOrder as_order(nb::handle value);
+lf::ChannelOrder as_channel_order(nb::handle value);
 lf::Pillow as_pillow(nb::handle value);
 lf::Normalize as_normalize(nb::handle step);
 

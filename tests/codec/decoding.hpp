@@ -7,6 +7,7 @@
 #include <string>
 
 #include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/codec/detail/decoder_access.hpp"
 #include "support/outcome.hpp"
 #include "support/pictures.hpp"
 

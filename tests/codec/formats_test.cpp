@@ -100,7 +100,7 @@ TEST_CASE("a custom decoder gets what the built-in ones do not support, within t
   const ByteVector jpeg_ls = {0xFF, 0xD8, 0xFF, 0xF7, 0, 2};
   CHECK(lf::decode(jpeg_ls, options).size() == lf::Size{5, 4});
 
-  options.limits.max_pixels = 19;
+  options.max_pixels = 19;
   check_has(decode_error(bmp, options), "max_pixels");
 }
 

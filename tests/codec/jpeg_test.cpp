@@ -230,15 +230,17 @@ TEST_CASE("a JPEG past a limit is refused when it is opened") {
             "60000x60000 pixels, over the limit of 178956970 (max_pixels)");
 
   const ByteVector jpeg = make_jpeg({20, 10}, 0, with_scans(JpegScans::progressive));
-  const auto error_with = [&](lf::DecodeLimits limits) {
+  const auto error_with = [&](std::uint64_t pixels, std::uint64_t file_bytes, int scans) {
     lf::DecodeOptions options;
-    options.limits = limits;
+    options.max_pixels = pixels;
+    options.max_file_bytes = file_bytes;
+    options.max_scans = scans;
     return error_of([&] { decoder.open(jpeg, options); });
   };
-  CHECK(error_with({200, jpeg.size(), 10}) == "(no error)");
-  check_has(error_with({199, jpeg.size(), 10}), "max_pixels");
-  check_has(error_with({200, jpeg.size() - 1, 10}), "max_file_bytes");
-  check_has(error_with({200, jpeg.size(), 9}), "10 scans, over the limit of 9 (max_scans)");
+  CHECK(error_with(200, jpeg.size(), 10) == "(no error)");
+  check_has(error_with(199, jpeg.size(), 10), "max_pixels");
+  check_has(error_with(200, jpeg.size() - 1, 10), "max_file_bytes");
+  check_has(error_with(200, jpeg.size(), 9), "10 scans, over the limit of 9 (max_scans)");
 }
 
 TEST_CASE("a JPEG without its tables does not get those of the image before it") {

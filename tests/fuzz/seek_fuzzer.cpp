@@ -3,6 +3,7 @@
 #include <string>
 
 #include "fuzz.hpp"
+#include "lanefeed/codec/detail/decoder_access.hpp"
 #include "lanefeed/simd/isa.hpp"
 #include "support/bytes.hpp"
 #include "support/seeking.hpp"
@@ -20,8 +21,8 @@ struct Result {
 Result decode_window(lf::Decoder& decoder, lf::Bytes bytes, lf::DecodeOptions options,
                      lf::Rng rng) {
   options.accept_truncated = rng.below(4) == 0;
-  options.limits.max_pixels = 1 << 16;
-  options.limits.max_scans = 4;
+  options.max_pixels = 1 << 16;
+  options.max_scans = 4;
   Result result;
   try {
     const lf::Size size = decoder.open(bytes, options).size;

@@ -1,6 +1,7 @@
 // Decoding a window: however damaged the file, it equals that part of the whole decode.
 #include "fuzz.hpp"
 #include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/codec/detail/decoder_access.hpp"
 #include "support/bytes.hpp"
 
 namespace lf = lanefeed;
@@ -15,8 +16,8 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   options.exif_orientation = rng.below(2) == 0;
   options.accept_truncated = rng.below(4) != 0;
   options.scaled_jpeg = rng.below(4) == 0;
-  options.limits.max_pixels = 1 << 14;
-  options.limits.max_scans = 24;
+  options.max_pixels = 1 << 14;
+  options.max_scans = 24;
 
   lf::Image whole;
   try {

@@ -38,7 +38,7 @@ std::uint32_t expected_bits(int byte, int channel, const lf::Normalize& normaliz
   if (normalize.scaling() == lf::Scaling::divide) value = value / 255;
   if (normalize.scaling() == lf::Scaling::multiply) value = value * static_cast<float>(1.0 / 255);
   value = value - normalize.mean(channel);
-  const float result = value / normalize.deviation(channel);
+  const float result = value / normalize.std(channel);
   if (dtype == lf::DType::float16) return short_float_bits(result, 10, -14);
   if (dtype == lf::DType::bfloat16) return short_float_bits(result, 7, -126);
   std::uint32_t bits = 0;
@@ -51,7 +51,7 @@ int source_byte(ConstView image, int x, int y, int c, lf::CollateOptions options
     x = image.width() - 1 - x;
   if (options.flip == lf::Flip::vertical || options.flip == lf::Flip::both)
     y = image.height() - 1 - y;
-  if (options.order == lf::ChannelOrder::bgr && c < 3) c = 2 - c;
+  if (options.channel_order == lf::ChannelOrder::bgr && c < 3) c = 2 - c;
   return image.row(y)[x * image.channels() + c % image.channels()];
 }
 
@@ -170,7 +170,7 @@ TEST_CASE("usual constants get a vector formula") {
       how.factor = divides ? 1 : 1.0F / 255;
       for (int c = 0; c < 3; ++c) {
         how.mean[c] = lf::Normalize::imagenet().mean(c);
-        how.deviation[c] = lf::Normalize::imagenet().deviation(c);
+        how.deviation[c] = lf::Normalize::imagenet().std(c);
       }
       for (const lf::DType dtype : {lf::DType::float32, lf::DType::float16, lf::DType::bfloat16}) {
         lf::detail::active_kernels().choose_formula(how, dtype);
@@ -195,7 +195,7 @@ TEST_CASE("a batch collates image by image, into typed views") {
   lf::collate(images, interleaved, lf::Normalize(lf::Scaling::none), {lf::Flip::horizontal});
   CHECK(floats[1] == first.view().row(0)[13]);
   CHECK(interleaved[1](1, 2, 0) == second.view().row(2)[4]);
-  CHECK_REFUSED(lf::collate({images.data(), 1}, batch), "1 images into a batch of 2");
+  CHECK_REFUSED(lf::collate(lf::Span(images.data(), 1), batch), "1 images into a batch of 2");
 }
 
 TEST_CASE("a bad collate or flip is refused, by name") {
@@ -213,8 +213,8 @@ TEST_CASE("a bad collate or flip is refused, by name") {
                             lf::Normalize()),
                 "uint8");
   CHECK_REFUSED(lf::collate(ConstView(), Floats(floats, {5, 4}, 3)), "size 0x0");
-  CHECK_REFUSED(lf::Normalize({0, 0}, {1, 1}), "2 means");
-  CHECK_REFUSED(lf::Normalize({0, 0, 0}, {1, 0, 1}), "deviation 0 for channel 1");
+  CHECK_REFUSED(lf::Normalize({0, 0}, {1, 1}), "2 values of mean");
+  CHECK_REFUSED(lf::Normalize({0, 0, 0}, {1, 0, 1}), "std 0 for channel 1");
   CHECK_REFUSED(lf::Normalize({NAN}, {1}), "finite");
   CHECK_REFUSED(lf::flip(image, other, lf::Flip::both), "5x4 with 3 channels into 4x5");
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "lanefeed/kernels.hpp"
+#include "lanefeed/kernels/detail/resize_rows.hpp"
 #include "support/each_isa.hpp"
 #include "support/guarded.hpp"
 #include "support/outcome.hpp"
@@ -143,9 +144,10 @@ TEST_CASE("a bad resize is refused, by name") {
   CHECK_REFUSED(resize(lf::Image().view(), out), "source of the resize has size 0x0");
   CHECK_REFUSED(resize(image, lf::Image().view()), "output of the resize has size 0x0");
   CHECK_REFUSED(resize(image, grey), "3 channels into 1");
-  CHECK_REFUSED(resize(image, {0, 0, 20.5F, 10}, out), "(20.5, 10) is outside its 20x10 image");
-  CHECK_REFUSED(resize(image, {3, 0, 3, 10}, out), "empty");
-  CHECK_REFUSED(resize(image, {NAN, 0, 3, 10}, out), "nan");
+  CHECK_REFUSED(resize(image, lf::Box{0, 0, 20.5F, 10}, out),
+                "(20.5, 10) is outside its 20x10 image");
+  CHECK_REFUSED(resize(image, lf::Box{3, 0, 3, 10}, out), "empty");
+  CHECK_REFUSED(resize(image, lf::Box{NAN, 0, 3, 10}, out), "nan");
   CHECK_REFUSED(resize({{20, 10}, {0, 0, 20, 10}, {4, 4}, {1, 0, 4, 4}}, image, out),
                 "output window of 4x4 at (1, 0) is outside");
   CHECK_REFUSED(resize({{40, 10}, {0, 0, 40, 10}, {4, 4}, {0, 0, 4, 4}}, image, out),

@@ -210,7 +210,7 @@ TEST_CASE("held batches are never overwritten or waited for, and outlive their l
   Loaded got;
   for (const lf::Batch& batch : held) got.add(batch);
   CHECK(got == expected);
-  CHECK(held[0].images<std::uint8_t>().count() == 2);
+  CHECK(held[0].images<std::uint8_t>().size() == 2);
   CHECK_THROWS_WITH_AS(held[0].images<float>(),
                        "the batch holds uint8 in nchw, not float32 in nchw", lf::ArgumentError);
   CHECK_THROWS_WITH_AS(orphan->next(), Contains("is gone"), lf::ArgumentError);
@@ -295,7 +295,8 @@ TEST_CASE("impossible options are refused by name") {
   refused("time-out", small_crops(), [](O o) { o.timeout_seconds = -1; });
   refused("the steps give 6x6", small_crops(), [](O o) { o.image_size = lf::Size{5, 5}; });
   refused("image_size", {lf::Resize(4)}, [](O) {});
-  refused("float", {lf::CenterCrop(4), lf::Normalize::imagenet()}, [](O) {});
+  refused("float", {lf::CenterCrop(4), lf::Normalize::imagenet()},
+          [](O o) { o.dtype = lf::DType::uint8; });
   CHECK_THROWS_WITH_AS(lf::Loader(noise_source(0), small_crops()), Contains("no samples"),
                        lf::ArgumentError);
 }

@@ -43,7 +43,7 @@ void no_progress(std::size_t /*done*/, std::size_t /*samples*/) {}
 lf::LoaderOptions with_file(const std::string& path = {}) {
   lf::LoaderOptions options = options_for(4, 3);
   options.shuffle = true;
-  options.index.file = path;
+  options.index.path = path;
   options.index.on_progress = no_progress;
   return options;
 }
@@ -82,7 +82,7 @@ TEST_CASE("batches are the same with the index off, cold, warm or full") {
   CHECK(stats_of(report).hits >= photos);
   CHECK(stats_of(report).misses == misses);
   CHECK(report.index_advice.empty());
-  check_has(to_string(report), "seek index hit");
+  check_has(report.describe(), "seek index hit");
 
   lf::LoaderOptions options = with_file();
   options.index.max_bytes = 500;
@@ -108,7 +108,7 @@ TEST_CASE("a rank with an index of its own is told of the file") {
   options.world_size = 3;
   lf::Loader loader(photo_source(), small_crops(), options);
   loaded(loader.epoch(0));
-  check_has(to_string(loader.report()), "give the ranks an index file");
+  check_has(loader.report().describe(), "give the ranks an index file");
 }
 
 TEST_CASE("ranks that start together build a missing file once") {

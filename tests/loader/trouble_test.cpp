@@ -189,7 +189,7 @@ TEST_CASE("the verdict for a slow consumer") {
   CHECK(report.consumer_seconds <= report.step_seconds.max * static_cast<double>(report.steps));
   CHECK(report.step_seconds.max >= report.step_seconds.p99);
   CHECK(report.startup_seconds > 0);
-  CHECK(to_string(report).c_str() == Contains(report.verdict.c_str()));
+  CHECK(report.describe().c_str() == Contains(report.verdict.c_str()));
 }
 
 TEST_CASE("the verdict for a slow source") {
@@ -227,7 +227,7 @@ TEST_CASE("the verdict for decoding turns on whether the workers got their CPUs"
   placement.cpus = {0, 1, 2, 3};
   placement.default_threads = 4;
   const auto verdict = [&] { return lf::detail::Judge(report, placement, false).verdict(); };
-  CHECK(verdict().first == lf::Bottleneck::decoding);
+  CHECK(verdict().first == lf::Bottleneck::decode);
   CHECK(verdict().second.c_str() == Contains("raise threads to 4"));
   for (lf::WorkerReport& worker : report.workers) worker.cpu_share = 0.25;
   CHECK(verdict().first == lf::Bottleneck::cpus);

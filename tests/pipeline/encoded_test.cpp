@@ -143,14 +143,14 @@ TEST_CASE("a run charges time to the stages that it used") {
   const Output output(pipeline, {32, 32}, 3);
   lf::Workspace workspace;
   stamped.run(file, lf::Rng(0), workspace, output.slot);
-  const lf::StageTimes times = workspace.times();
+  const lf::StageSeconds times = workspace.stage_seconds();
   for (const auto time : {times.decode, times.resize, times.lambda, times.collate}) {
-    CHECK(time.count() > 0);
+    CHECK(time > 0);
   }
   const lf::Image image = lf::decode(file);
   pipeline.run(image, lf::Rng(0), workspace, output.slot);
-  CHECK(workspace.times().decode.count() == 0);
-  CHECK(workspace.times().lambda.count() == 0);
+  CHECK(workspace.stage_seconds().decode == 0);
+  CHECK(workspace.stage_seconds().lambda == 0);
 }
 
 #ifndef OPERATOR_NEW_IS_TAKEN

@@ -220,7 +220,7 @@ TEST_CASE("the fingerprint tells recipes apart") {
   const auto add_options = [&] { add(Pipeline(std::vector<lf::Step>(), options)); };
   options.pillow = lf::Pillow::v12;
   add_options();
-  options.order = lf::ChannelOrder::bgr;
+  options.channel_order = lf::ChannelOrder::bgr;
   add_options();
   options.decode.color = lf::Color::gray;
   add_options();

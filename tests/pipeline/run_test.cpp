@@ -74,7 +74,7 @@ TEST_CASE("every element type, layout and channel order is offered") {
   const lf::Image image = noise({9, 7}, 3);
   lf::Workspace workspace;
   lf::PipelineOptions options;
-  options.order = lf::ChannelOrder::bgr;
+  options.channel_order = lf::ChannelOrder::bgr;
   const lf::Normalize normalize = lf::Normalize::imagenet();
   const Pipeline pipeline({lf::CenterCrop(5), normalize, lf::RandomVerticalFlip(1)}, options);
   for (const lf::DType dtype : {lf::DType::float32, lf::DType::float16, lf::DType::bfloat16}) {
@@ -183,6 +183,20 @@ TEST_CASE("threads share a pipeline") {
   }
   for (std::thread& thread : threads) thread.join();
   for (int i = 0; i < 4; ++i) CHECK((results[i] == run(pipeline, image, lf::Rng(i))));
+}
+
+TEST_CASE("a workspace that is in use refuses a second run, and works again afterwards") {
+  const lf::Image image = noise({4, 4}, 3);
+  lf::Image result({4, 4}, 3);
+  lf::Workspace workspace;
+  const auto run_plain = [&] { Pipeline().run(image, lf::Rng(0), workspace, result); };
+  const Pipeline meanwhile{lf::Lambda("meanwhile", [&](lf::ImageView<std::uint8_t>, lf::Rng) {
+    std::thread([&] { CHECK_REFUSED(run_plain(), "this Workspace is in use"); }).join();
+    throw lf::DataError("stopped");
+  })};
+  CHECK_THROWS_AS(meanwhile.run(image, lf::Rng(0), workspace, result), lf::DataError);
+  run_plain();
+  CHECK(std::memcmp(result.data(), image.data(), 48) == 0);
 }
 
 TEST_CASE("a wrong slot or window is refused by name") {

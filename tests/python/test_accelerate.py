@@ -48,7 +48,7 @@ def test_draws_follow_torchs_seed_in_forked_and_spawned_workers(photos, tmp_path
 
 def test_by_default_a_worker_keeps_no_index(photos):
     plain = ImageFolder(photos, TRAIN)
-    default, kept = accelerate(plain), accelerate(plain, index_bytes=1 << 24)
+    default, kept = accelerate(plain), accelerate(plain, index_max_bytes=1 << 24)
     expected = one_epoch(accelerate(plain, index="off"), 1)
     for dataset in (default, kept, default, kept):
         assert torch.equal(one_epoch(dataset, 1), expected)

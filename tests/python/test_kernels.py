@@ -97,7 +97,7 @@ def test_collate_gives_torchs_floats(dtype, memory_format):
 
 def test_collate_makes_its_own_batch():
     images = [noise(4, 5), noise(4, 5, 1)]
-    batch = lf.collate(images, layout="nhwc", order="bgr")
+    batch = lf.collate(images, layout="nhwc", channel_order="bgr")
     assert np.array_equal(batch, [images[0][:, :, ::-1], images[1].repeat(3, 2)])
     assert lf.collate(images, lf.Normalize()).dtype == np.float32
 
@@ -156,7 +156,8 @@ def test_decode_gives_pillows_bytes(format):
     assert np.array_equal(lf.decode(data, window=(5, 9, 20, 11)), expected[5:25, 9:20])
     grey = lf.decode(data, lf.DecodeOptions(color="gray"))
     assert np.array_equal(grey[:, :, 0], Image.fromarray(expected).convert("L"))
-    assert lf.read_info(data)[:3] == (33, 47, 3)
+    info = lf.read_info(data)
+    assert (info.size, info.channels) == ((33, 47), 3)
 
     without = lf.DecodeOptions(pillow_fallback=False)
     if format in ("JPEG", "PNG", "WEBP"):

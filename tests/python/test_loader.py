@@ -240,7 +240,7 @@ def test_threads_may_share_an_epoch():
 
 def test_placement_reaches_the_workers():
     cpu = max(os.sched_getaffinity(0))
-    placement = lf.Placement(cpus=str(cpu), pinning="core")
+    placement = lf.PlacementOptions(cpus=str(cpu), pinning="core")
     loader = lf.Loader(numbered(1), TRAIN, placement=placement, on_warning=lambda _: None)
     assert [worker.allowed_cpus for worker in loader.report().workers] == [[cpu]]
     assert str(cpu) in lf.describe_placement(placement)
@@ -255,7 +255,7 @@ def test_placement_reaches_the_workers():
         ({"on_error": "ignore"}, "'fail', 'skip'"),
         ({"rank": 2}, "world size"),
         ({"index": None}, "'off', 'memory'"),
-        ({"placement": lf.Placement(pinning="socket")}, "'node'"),
+        ({"placement": lf.PlacementOptions(pinning="socket")}, "'node'"),
     ],
 )
 def test_a_bad_option_is_named(options, text):

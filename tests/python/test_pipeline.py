@@ -35,7 +35,7 @@ def test_run_does_what_its_plan_says():
 
 
 def test_the_size_may_depend_on_the_image():
-    pipeline = lf.Pipeline([lf.Resize(30), lf.Normalize()], order="bgr")
+    pipeline = lf.Pipeline([lf.Resize(30), lf.Normalize()], channel_order="bgr")
     assert pipeline.output_size is None
     expected = pillow_resize(pillow_decode(PHOTO), (30, 40))[:, :, ::-1] / np.float32(255)
     assert np.array_equal(pipeline.run(PHOTO, layout="nhwc"), expected)
@@ -78,7 +78,7 @@ def test_a_lambda_gets_the_image_and_a_seed_and_may_call_the_library():
         ([lf.RandomCrop(4, (1, 2, 3))], "1, 2 or 4"),
         ([lf.RandomCrop(4, fill=300)], "fill cannot be 300"),
         ([lf.RandomHorizontalFlip(2)], "from 0 to 1"),
-        ([lf.Normalize(0, 0)], "deviation"),
+        ([lf.Normalize(0, 0)], "std not 0"),
         ([lf.Normalize(), lf.Resize(4)], "follows Normalize"),
         ([print], "lanefeed.torch"),
     ],

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "codec/decoding.hpp"
+#include "lanefeed/codec/detail/decoder_access.hpp"
 #include "lanefeed/simd/isa.hpp"
 #include "support/files.hpp"
 #include "support/jpeg.hpp"

@@ -15,16 +15,6 @@ namespace lanefeed {
 /// Pillow's `convert("RGB")`, or `convert("L")` of that. The value is the number of channels.
 enum class Color { gray = 1, rgb = 3 };
 
-/// An image past a limit is refused with a DataError, before the memory or time is spent.
-struct DecodeLimits {
-  /// Width times height. The default is where Pillow refuses.
-  std::uint64_t max_pixels = 178'956'970;
-  /// The size of the encoded image.
-  std::uint64_t max_file_bytes = std::uint64_t{1} << 29;
-  /// The scans of a progressive JPEG, each a pass over the whole image. Encoders write about 10.
-  int max_scans = 100;
-};
-
 }  // namespace lanefeed
 
 LANEFEED_BEGIN_NAMESPACE
@@ -42,6 +32,7 @@ class CustomDecoder {
   virtual void decode(Bytes bytes, ImageView<std::uint8_t> rgb) const = 0;
 };
 
+/// For a Decoder, or for a pipeline's encoded images.
 struct DecodeOptions {
   Color color = Color::rgb;
   /// Turn the image upright by its EXIF tag, as Pillow's `ImageOps.exif_transpose` does.
@@ -51,7 +42,17 @@ struct DecodeOptions {
   /// Not exact. Lets a pipeline decode a large JPEG at 1/2, 1/4 or 1/8 of its size, but never
   /// below the size that its resize needs.
   bool scaled_jpeg = false;
-  DecodeLimits limits;
+
+  // An image past one of these limits is refused with a DataError, before the memory or time is
+  // spent.
+
+  /// Width times height. The default is where Pillow refuses.
+  std::uint64_t max_pixels = 178'956'970;
+  /// The size of the encoded image.
+  std::uint64_t max_file_bytes = std::uint64_t{1} << 29;
+  /// The scans of a progressive JPEG, each a pass over the whole image. Encoders write about 10.
+  int max_scans = 100;
+
   /// Asked in order, about each image that the built-in decoders do not support.
   std::vector<std::shared_ptr<const CustomDecoder>> custom_decoders;
   /// With an index, a window of a baseline JPEG costs only its own blocks. Without one,

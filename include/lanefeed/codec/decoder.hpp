@@ -1,55 +1,26 @@
 // Encoded bytes to pixels: JPEG, PNG and WebP, told apart by content, with Pillow's results.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 
 #include "lanefeed/codec/decode_options.hpp"
 #include "lanefeed/codec/image_info.hpp"
-#include "lanefeed/core/detail/row_reader.hpp"
 #include "lanefeed/core/image.hpp"
 #include "lanefeed/core/span.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 
-class Decoder;
-
 namespace detail {
-
 class DecoderState;
 struct DecoderAccess;
-
-// These two need an open image, and throw as Decoder::decode does.
-
-// `window` of the image, in strips. The reader lives until the decoder's next call, and need not
-// be read to its end.
-RowReader& read_window(Decoder& decoder, Rect window);
-
-// Divides the image's sides by the largest of 1, 2, 4 and 8 that leaves at least `least`, and
-// returns that divisor. It is 1 unless the image is a JPEG, opened with `scaled_jpeg`. Pixel x
-// then stands for pixels [x * divisor, (x + 1) * divisor), windows count in the new pixels, and
-// `info().size` is the new size, rounded up. Call it at most once for each `open`.
-int scale_down(Decoder& decoder, Size least);
-
-// After a decode: damage to a JPEG's coded data that was worked around, as Pillow does, or "".
-const char* damage(const Decoder& decoder);
-
-// Looks the open image up in its options' index, which adds it if need be. False if it is for
-// libjpeg, or if a decode has found since that it is.
-bool consult_index(Decoder& decoder);
-
-// The memory that the decoder keeps between images, and a way to give it back, which closes the
-// image.
-std::size_t scratch_bytes(const Decoder& decoder);
-void release_scratch(Decoder& decoder);
-
 }  // namespace detail
 
 /// Decodes one image after another in the same scratch memory, so use one for each thread. It
 /// stays usable after any error, and prints nothing.
 class Decoder {
  public:
+  /// Allocates nothing, so its memory is local to the thread that first uses it.
   Decoder();
   Decoder(Decoder&& other) noexcept;
   Decoder& operator=(Decoder&& other) noexcept;

@@ -38,6 +38,7 @@ class SeekIndex {
   SeekIndex& operator=(const SeekIndex&) = delete;
   ~SeekIndex();
 
+  /// Safe to call while other threads decode.
   SeekIndexStats stats() const;
 
  private:

@@ -5,11 +5,16 @@
 // the one file that is to hold them.
 #pragma once
 
+#if __cplusplus < 201703L
+#error "Lanefeed needs C++17 or later: compile with -std=c++17"
+#endif
+
+// The release.
 #define LANEFEED_VERSION_MAJOR 0
 #define LANEFEED_VERSION_MINOR 1
 #define LANEFEED_VERSION_PATCH 0
 
-// The macros below are for the library's own use.
+// Every other LANEFEED_ macro that the headers define is private.
 
 #if defined(LANEFEED_DECLARATIONS_ONLY) || defined(LANEFEED_IMPLEMENTATION)
 #define LANEFEED_INLINE

@@ -19,6 +19,7 @@ struct BFloat16 {
   std::uint16_t bits;
 };
 
+/// The type of a batch's elements.
 enum class DType { uint8, float32, float16, bfloat16 };
 
 /// A plane for each channel, or interleaved channels.
@@ -40,6 +41,7 @@ LANEFEED_ALWAYS_INLINE constexpr DType dtype_of() {
   }
 }
 
+/// The size of one element.
 LANEFEED_ALWAYS_INLINE constexpr std::size_t element_bytes(DType dtype) {
   return dtype == DType::uint8 ? 1 : dtype == DType::float32 ? 4 : 2;
 }

@@ -8,6 +8,7 @@ namespace lanefeed {
 /// The longest side of any image. A float32 box names every pixel edge up to here.
 inline constexpr int max_side = 1 << 24;
 
+/// Width first, as in Pillow. torchvision and the Python package put the height first.
 struct Size {
   int width = 0;
   int height = 0;
@@ -21,6 +22,12 @@ struct Rect {
   int height = 0;
 
   LANEFEED_ALWAYS_INLINE constexpr Size size() const { return {width, height}; }
+};
+
+/// A place in an image. Pixel (0, 0) covers the square from (0, 0) to (1, 1).
+struct Point {
+  double x = 0;
+  double y = 0;
 };
 
 /// A region with fractional edges, as in Pillow's `resize(box=...)`.

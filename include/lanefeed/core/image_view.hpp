@@ -28,7 +28,7 @@ class ImageView {
                          "the image's row stride");
   }
 
-  /// Rows without padding.
+  /// The same, for rows without padding.
   LANEFEED_ALWAYS_INLINE ImageView(T* data, Size size, int channels)
       : ImageView(data, size, channels, element * size.width * channels) {}
 

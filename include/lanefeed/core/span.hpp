@@ -10,7 +10,7 @@
 
 namespace lanefeed {
 
-/// Does not own its elements. Converts from any container with `data()` and `size()`.
+/// Does not own its elements. Converts from any container with `data()`, `size()` and `begin()`.
 template <class T>
 class Span {
  public:
@@ -20,7 +20,8 @@ class Span {
             class Element = std::remove_pointer_t<decltype(std::declval<Container&>().data())>,
             class = std::enable_if_t<std::is_same_v<std::remove_const_t<T>, Element> ||
                                      std::is_same_v<T, Element>>,
-            class = decltype(std::size_t{std::declval<Container&>().size()})>
+            class = decltype(std::size_t{std::declval<Container&>().size()}),
+            class = decltype(std::declval<Container&>().begin())>
   // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a Span copies the same either way
   LANEFEED_ALWAYS_INLINE constexpr Span(Container&& container)
       : data_(container.data()), size_(container.size()) {}
@@ -40,5 +41,13 @@ class Span {
 
 /// The bytes of an encoded image.
 using Bytes = Span<const std::uint8_t>;
+
+/// Views a `std::string`, a `std::vector<char>` or any other container of single bytes.
+template <class Container>
+LANEFEED_ALWAYS_INLINE Bytes as_bytes(const Container& container) {
+  static_assert(sizeof(*container.data()) == 1, "as_bytes takes a container of single bytes");
+  return {reinterpret_cast<const std::uint8_t*>(container.data()),
+          static_cast<std::size_t>(container.size())};
+}
 
 }  // namespace lanefeed

@@ -6,6 +6,7 @@
 
 #include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/core/dtype.hpp"
+#include "lanefeed/core/image_view.hpp"
 
 namespace lanefeed {
 
@@ -15,7 +16,8 @@ struct Strides {
   std::ptrdiff_t plane_bytes = 0;
 };
 
-/// A writable slot for one image, with the element type and layout chosen at run time.
+/// A writable slot for one image, with the element type and layout chosen at run time. Does not
+/// own it.
 class AnyTensorView {
  public:
   /// Throws ArgumentError for a null pointer, a bad shape, or a stride shorter than a row.
@@ -37,12 +39,18 @@ class AnyTensorView {
     }
   }
 
-  /// Without padding.
+  /// The same, without padding.
   LANEFEED_ALWAYS_INLINE AnyTensorView(void* data, DType dtype, Layout layout, Size size,
                                        int channels)
       : AnyTensorView(data, dtype, layout, size, channels,
                       {dense_row(dtype, layout, size, channels),
                        dense_row(dtype, layout, size, channels) * size.height}) {}
+
+  /// A writable image is an HWC slot. Throws ArgumentError if it is empty.
+  template <class T, class = std::enable_if_t<!std::is_const_v<T>>>
+  LANEFEED_ALWAYS_INLINE AnyTensorView(const ImageView<T>& image)
+      : AnyTensorView(image.data(), dtype_of<T>(), Layout::nhwc, image.size(), image.channels(),
+                      {image.row_bytes(), 0}) {}
 
   LANEFEED_ALWAYS_INLINE void* data() const { return data_; }
   LANEFEED_ALWAYS_INLINE DType dtype() const { return dtype_; }
@@ -67,7 +75,8 @@ class AnyTensorView {
   Strides strides_;
 };
 
-/// An AnyTensorView whose element type and layout are known to the compiler.
+/// An AnyTensorView whose element type and layout are known to the compiler. Its constructors
+/// throw as those do.
 template <class T, Layout L = Layout::nchw>
 class TensorView : public AnyTensorView {
  public:
@@ -99,7 +108,8 @@ class BatchView {
   }
 
   LANEFEED_ALWAYS_INLINE T* data() const { return data_; }
-  LANEFEED_ALWAYS_INLINE std::size_t count() const { return count_; }
+  /// The number of images.
+  LANEFEED_ALWAYS_INLINE std::size_t size() const { return count_; }
   LANEFEED_ALWAYS_INLINE Size image_size() const { return size_; }
   LANEFEED_ALWAYS_INLINE int channels() const { return channels_; }
   LANEFEED_ALWAYS_INLINE std::size_t elements_per_image() const {

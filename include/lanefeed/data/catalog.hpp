@@ -17,14 +17,15 @@ class Listing;
 }
 
 /// A list of stored samples, made once and never changed: an ImageFolder, an ImageList or
-/// TarShards. Copies share the list. A file that is gone or has shrunk when it is read is a
-/// DataError for that sample.
+/// TarShards. Copies share the list, and any number of threads may read it. A file that is gone or
+/// has shrunk when it is read is a DataError for that sample.
 class Catalog : public Source {
  public:
   // Declared so that a move copies, and leaves no catalog without its list.
   Catalog(const Catalog&) = default;
   Catalog& operator=(const Catalog&) = default;
 
+  /// As in Source.
   std::size_t size() const final;
   void read(std::size_t index, Sample& sample) const final;
   std::int64_t label(std::size_t index) const final;

@@ -8,6 +8,7 @@
 
 LANEFEED_BEGIN_NAMESPACE
 
+/// Each kind of catalog reads the members that concern it.
 struct CatalogOptions {
   /// Class names in the order of their labels. Give a validation set the training set's
   /// `classes()`, so that a class that it lacks shifts no label. A class that is not among them

@@ -9,8 +9,10 @@
 
 LANEFEED_BEGIN_NAMESPACE
 
+/// The images that a list names, in its order.
 class ImageList final : public Catalog {
  public:
+  /// One sample.
   struct Entry {
     std::string path;
     std::int64_t label = no_label;

@@ -8,7 +8,7 @@
 LANEFEED_BEGIN_NAMESPACE
 
 /// An ImageFolder for a folder, TarShards for a tar file, a pattern or a folder that has shards and
-/// no images or folders, and an ImageList for any other file. Throws as they do.
+/// no images or folders, and an ImageList for any other file. Throws as they do. Thread-safe.
 Catalog open_catalog(const std::string& path, const CatalogOptions& options = {});
 
 LANEFEED_END_NAMESPACE

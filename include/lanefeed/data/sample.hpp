@@ -16,6 +16,7 @@ LANEFEED_BEGIN_NAMESPACE
 /// one for each thread. A source calls one of the four `allocate_` and `borrow_` functions.
 class Sample {
  public:
+  /// Empty, and with no limit on a file's size.
   Sample() = default;
   /// `allocate_bytes` then refuses more than `max_file_bytes`.
   explicit Sample(std::uint64_t max_file_bytes) : max_file_bytes_(max_file_bytes) {}

@@ -23,6 +23,7 @@ class Source {
  public:
   virtual ~Source() = default;
 
+  /// The number of samples, which must not change while a loader uses the source.
   virtual std::size_t size() const = 0;
 
   /// Puts an image into `sample`. Throws DataError with the cause if it cannot be read. The
@@ -51,6 +52,7 @@ class Source {
 /// A source made of the caller's functions, which many threads call at once.
 class FunctionSource final : public Source {
  public:
+  /// As Source::read and Source::label.
   using Read = std::function<void(std::size_t index, Sample& sample)>;
   using Label = std::function<std::int64_t(std::size_t index)>;
 

@@ -19,7 +19,7 @@ class TarShards final : public Catalog {
   /// Throws ArgumentError for a malformed pattern.
   explicit TarShards(const std::string& pattern, const CatalogOptions& options = {});
 
-  /// Takes the paths as they are.
+  /// Takes the paths as they are, with no pattern.
   static TarShards from_paths(const std::vector<std::string>& paths,
                               const CatalogOptions& options = {});
 

@@ -8,6 +8,7 @@
 
 namespace lanefeed {
 
+/// How tightly a worker is held to its CPUs.
 enum class Pinning {
   node,  ///< a worker stays on one NUMA node, where the kernel picks its CPU
   core,  ///< a worker stays on one CPU

@@ -1,7 +1,10 @@
 // Stores uint8 images into a batch, in its layout and element type.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <iterator>
+#include <utility>
 
 #include "lanefeed/core/image_view.hpp"
 #include "lanefeed/core/span.hpp"
@@ -11,13 +14,14 @@
 
 namespace lanefeed {
 
-/// The order of the output's channels. `bgr` swaps the first and the third; a fourth stays last.
+/// The order of the output's channels, for RGB pixels. `bgr` swaps the first and the third, so it
+/// also turns BGR pixels into RGB. A fourth channel stays last.
 enum class ChannelOrder { rgb, bgr };
 
 /// What `collate` folds into its one pass.
 struct CollateOptions {
   Flip flip = Flip::none;
-  ChannelOrder order = ChannelOrder::rgb;
+  ChannelOrder channel_order = ChannelOrder::rgb;
 };
 
 }  // namespace lanefeed
@@ -35,28 +39,22 @@ void collate(ImageView<const std::uint8_t> image, const AnyTensorView& slot,
 void collate(ImageView<const std::uint8_t> image, const AnyTensorView& slot,
              const Normalize& normalize, CollateOptions options = {});
 
-namespace detail {
-
-inline void check_batch_count(std::size_t images, std::size_t slots) {
-  if (images != slots)
-    fail<ArgumentError>("cannot collate %zu images into a batch of %zu", images, slots);
+/// Stores each of `images`, a container of views or of Images, into its slot of `batch`. Also
+/// throws if there are more or fewer than slots.
+template <class Images, class T, Layout L, class = decltype(std::begin(std::declval<Images&>()))>
+void collate(const Images& images, BatchView<T, L> batch, CollateOptions options = {}) {
+  detail::check_batch_count(std::size(images), batch.size());
+  std::size_t i = 0;
+  for (const auto& image : images) collate(image, batch[i++], options);
 }
 
-}  // namespace detail
-
-/// Stores each image into its slot of `batch`. Also throws if there are more or fewer than slots.
-template <class T, Layout L>
-void collate(Span<const ImageView<const std::uint8_t>> images, BatchView<T, L> batch,
+/// The same, normalized.
+template <class Images, class T, Layout L, class = decltype(std::begin(std::declval<Images&>()))>
+void collate(const Images& images, BatchView<T, L> batch, const Normalize& normalize,
              CollateOptions options = {}) {
-  detail::check_batch_count(images.size(), batch.count());
-  for (std::size_t i = 0; i < images.size(); ++i) collate(images[i], batch[i], options);
-}
-
-template <class T, Layout L>
-void collate(Span<const ImageView<const std::uint8_t>> images, BatchView<T, L> batch,
-             const Normalize& normalize, CollateOptions options = {}) {
-  detail::check_batch_count(images.size(), batch.count());
-  for (std::size_t i = 0; i < images.size(); ++i) collate(images[i], batch[i], normalize, options);
+  detail::check_batch_count(std::size(images), batch.size());
+  std::size_t i = 0;
+  for (const auto& image : images) collate(image, batch[i++], normalize, options);
 }
 
 LANEFEED_END_NAMESPACE

@@ -16,16 +16,18 @@ enum class Scaling {
   none,      ///< x, as `tensor.float()`
 };
 
-/// `(scaled - mean[c]) / deviation[c]`, with each operation rounded to float32 as torch does.
+/// `(scaled - mean[c]) / std[c]`, with each operation rounded to float32 as torch does.
 /// `c` is the channel's place in the output. An argument of `collate`, and a step of a Pipeline.
+/// An immutable value, so thread-safe.
 class Normalize {
  public:
   /// Scales, and nothing more.
   LANEFEED_ALWAYS_INLINE explicit Normalize(Scaling scaling = Scaling::divide)
       : scaling_(scaling) {}
 
-  /// Each list has one value for all channels, or one for each of 3 or 4. Throws ArgumentError
-  /// otherwise, or if a value is not finite or a deviation is 0.
+  /// The means, and the standard deviations. Each list has one value for all channels, or one for
+  /// each of 3 or 4. Throws ArgumentError otherwise, or if a value is not finite or a deviation is
+  /// 0.
   LANEFEED_ALWAYS_INLINE Normalize(Span<const float> mean, Span<const float> deviation,
                                    Scaling scaling = Scaling::divide)
       : channels_(static_cast<int>(mean.size() == 1 ? deviation.size() : mean.size())),
@@ -33,17 +35,17 @@ class Normalize {
     if ((channels_ != 1 && channels_ != 3 && channels_ != 4) ||
         (deviation.size() != 1 && deviation.size() != static_cast<std::size_t>(channels_))) {
       detail::fail<ArgumentError>(
-          "Normalize got %zu means and %zu deviations: give 1, or one for each of 3 or 4 channels",
+          "Normalize got %zu values of mean and %zu of std: give 1, or one for each of 3 or 4 "
+          "channels",
           mean.size(), deviation.size());
     }
     for (std::size_t c = 0; c < 4; ++c) {
       mean_[c] = mean[c % mean.size()];
-      deviation_[c] = deviation[c % deviation.size()];
-      if (!finite(mean_[c]) || !finite(deviation_[c]) || deviation_[c] == 0) {
+      std_[c] = deviation[c % deviation.size()];
+      if (!finite(mean_[c]) || !finite(std_[c]) || std_[c] == 0) {
         detail::fail<ArgumentError>(
-            "Normalize got mean %g and deviation %g for channel %zu: both must be finite, and the "
-            "deviation not 0",
-            static_cast<double>(mean_[c]), static_cast<double>(deviation_[c]), c);
+            "Normalize got mean %g and std %g for channel %zu: both must be finite, and std not 0",
+            static_cast<double>(mean_[c]), static_cast<double>(std_[c]), c);
       }
     }
   }
@@ -62,7 +64,7 @@ class Normalize {
   LANEFEED_ALWAYS_INLINE int channels() const { return channels_; }
   /// `channel` is from 0 to 3. Unchecked.
   LANEFEED_ALWAYS_INLINE float mean(int channel) const { return mean_[channel]; }
-  LANEFEED_ALWAYS_INLINE float deviation(int channel) const { return deviation_[channel]; }
+  LANEFEED_ALWAYS_INLINE float std(int channel) const { return std_[channel]; }
   LANEFEED_ALWAYS_INLINE Scaling scaling() const { return scaling_; }
 
  private:
@@ -74,7 +76,7 @@ class Normalize {
   }
 
   float mean_[4] = {0, 0, 0, 0};
-  float deviation_[4] = {1, 1, 1, 1};
+  float std_[4] = {1, 1, 1, 1};
   int channels_ = 1;
   Scaling scaling_;
 };

@@ -4,14 +4,15 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "lanefeed/core/detail/row_reader.hpp"
+#include "lanefeed/core/detail/in_use.hpp"
 #include "lanefeed/core/image_view.hpp"
 #include "lanefeed/kernels/detail/resize_scratch.hpp"
 #include "lanefeed/kernels/filter.hpp"
 
 namespace lanefeed {
 
-/// Whose bytes to give. The two differ in when they filter vertically first.
+/// Whose bytes to give. The two differ in when they filter vertically first. The default stays
+/// `v13` in every release.
 enum class Pillow { v12 = 12, v13 = 13 };
 
 /// Resize `box` of an image of size `source` to size `output`, and keep only `window` of that.
@@ -26,23 +27,20 @@ struct ResizeGeometry {
 }  // namespace lanefeed
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail {
-
-// What Resizer does, for callers whose filter varies or whose rows arrive in strips. `rows`
-// yields the source window; all of it is read.
-Rect resize_source_window(const ResizeGeometry& geometry, Filter filter);
-void resize(const ResizeGeometry& geometry, Filter filter, Pillow pillow, RowReader& rows,
-            ResizeScratch& scratch, ImageView<std::uint8_t> destination);
-
-}  // namespace detail
 
 /// Filters each channel on its own. It owns its scratch memory, so use one for each thread.
 /// Source and destination must not overlap. Each call throws ArgumentError for an empty view,
-/// unequal channels, or a box or window outside its image.
+/// unequal channels, a box or window outside its image, or if another thread is using it.
 class Resizer {
  public:
+  /// Allocates nothing. The scratch grows on first use; assign a new Resizer to give it back.
   explicit Resizer(Filter filter = Filter::bilinear, Pillow pillow = Pillow::v13)
       : filter_(filter), pillow_(pillow) {}
+  /// A copy has the same settings, and scratch of its own.
+  Resizer(const Resizer& other) : Resizer(other.filter_, other.pillow_) {}
+  Resizer& operator=(const Resizer& other) { return *this = Resizer(other); }
+  Resizer(Resizer&& other) noexcept = default;
+  Resizer& operator=(Resizer&& other) noexcept = default;
 
   /// Resizes all of `source` to the size of `destination`.
   void operator()(ImageView<const std::uint8_t> source, ImageView<std::uint8_t> destination);
@@ -51,20 +49,23 @@ class Resizer {
   void operator()(ImageView<const std::uint8_t> source, Box box,
                   ImageView<std::uint8_t> destination);
 
+  /// Write `Box{left, top, right, bottom}`, or pass `crop(source, rect)`: they differ in bytes.
+  void operator()(ImageView<const std::uint8_t> source, Rect rect,
+                  ImageView<std::uint8_t> destination) = delete;
+
   /// The general form. `source` holds just `source_window(geometry)` of the image, and
   /// `destination` just `geometry.window` of the result.
   void operator()(const ResizeGeometry& geometry, ImageView<const std::uint8_t> source,
                   ImageView<std::uint8_t> destination);
 
   /// The part of the source image that the general form reads.
-  Rect source_window(const ResizeGeometry& geometry) const {
-    return detail::resize_source_window(geometry, filter_);
-  }
+  Rect source_window(const ResizeGeometry& geometry) const;
 
  private:
   Filter filter_;
   Pillow pillow_;
   detail::ResizeScratch scratch_;
+  detail::InUse in_use_;
 };
 
 LANEFEED_END_NAMESPACE

@@ -18,7 +18,7 @@ class Feed;
 }
 
 /// Owns its memory, which copies share and which the loader reuses only when the last of them is
-/// gone. It may outlive the loader, and may be copied or destroyed on any thread.
+/// gone. It may outlive the loader, and may be read, copied or destroyed on any thread.
 class Batch {
  public:
   /// The number of samples.
@@ -39,12 +39,14 @@ class Batch {
     return {static_cast<T*>(data()), size_, image_size(), channels()};
   }
 
+  /// One for each image, or `no_label`. These spans are valid as long as the batch.
   Span<const std::int64_t> labels() const { return {data_->labels.data(), size_}; }
   /// Each image's index in the source: the key to any other targets.
   Span<const std::size_t> indices() const { return {data_->indices.data(), size_}; }
   /// Each image's position in the epoch, over all ranks. Its draws are those of
   /// `Rng(seed, epoch, position)`.
   Span<const std::uint64_t> positions() const { return {data_->positions.data(), size_}; }
+  /// Why each image is here.
   Span<const SampleKind> kinds() const { return {data_->kinds.data(), size_}; }
 
  private:

@@ -14,11 +14,12 @@ LANEFEED_BEGIN_NAMESPACE
 /// `done` stays 0 while another process builds the file. It may throw, to cancel.
 using IndexProgress = std::function<void(std::size_t done, std::size_t samples)>;
 
+/// For `build_seek_index`.
 struct IndexBuildOptions {
   /// 0 for as many as the CPUs and the quota can run.
   int threads = 0;
-  /// Images past these are left out.
-  DecodeLimits limits;
+  /// Only its limits count: images past them are left out.
+  DecodeOptions decode;
   /// By default, progress goes to standard error.
   IndexProgress on_progress;
 };
@@ -29,7 +30,7 @@ struct IndexBuildOptions {
 /// Returns false, having built nothing, if `path` already holds an index of a source with the same
 /// fingerprint. So of several threads or processes that start together, one builds and the others
 /// wait. Any other index there is replaced. Throws Error if the file cannot be written, or if
-/// something that is no index is in its place.
+/// something that is no index is in its place. Thread-safe.
 bool build_seek_index(const Source& source, const std::string& path,
                       const IndexBuildOptions& options = {});
 

@@ -17,6 +17,7 @@ LANEFEED_BEGIN_NAMESPACE
 /// epoch from one thread at a time.
 class Epoch {
  public:
+  /// As given to Loader::epoch.
   std::uint64_t number() const { return number_; }
   /// The batches of the whole epoch, even if it was resumed part of the way through.
   std::size_t size() const { return size_; }
@@ -32,7 +33,7 @@ class Epoch {
   /// callers who must look for signals meanwhile. Throws as `next` does, except for bad samples.
   bool wait(double seconds);
 
-  /// For a range-based `for`. It calls `next`.
+  /// For a range-based `for`. `begin` and `++` call `next`, and throw as it does.
   class Iterator {
    public:
     using iterator_category = std::input_iterator_tag;

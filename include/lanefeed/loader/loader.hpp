@@ -30,6 +30,7 @@ class Loader {
   Loader(std::shared_ptr<const Source> source, Pipeline pipeline,
          const LoaderOptions& options = {});
 
+  /// The same, with a source of its own.
   template <class S, class = std::enable_if_t<std::is_base_of_v<Source, S>>>
   Loader(S source, Pipeline pipeline, const LoaderOptions& options = {})
       : Loader(std::make_shared<S>(std::move(source)), std::move(pipeline), options) {}

@@ -34,18 +34,20 @@ struct IndexOptions {
   /// An index file to map instead, which is the way for several ranks. If it is missing, cut short
   /// or of another version, the loader's constructor builds it, or waits for the rank that does. If
   /// it cannot be used, the loader warns, and goes on in memory.
-  std::string file;
+  std::string path;
   /// The most memory for the images that are not in a file.
   std::uint64_t max_bytes = SeekIndex::default_max_bytes;
   /// While the file is built. By default, progress goes to standard error.
   IndexProgress on_progress;
 };
 
+/// Set the members by name. The Loader's constructor checks them.
 struct LoaderOptions {
   // The batches.
 
   std::size_t batch_size = 1;
-  DType dtype = DType::uint8;
+  /// By default float32 if the pipeline normalizes, and uint8 if not.
+  std::optional<DType> dtype;
   Layout layout = Layout::nchw;
   /// Needed only where the steps do not fix it. Every image must then come out at this size.
   std::optional<Size> image_size;

@@ -9,14 +9,16 @@
 
 #include "lanefeed/codec/seek_index_stats.hpp"
 #include "lanefeed/core/config.hpp"
+#include "lanefeed/pipeline/stage_seconds.hpp"
 
 namespace lanefeed {
 
+/// What limits the rate.
 enum class Bottleneck {
   unknown,   ///< nothing has been loaded yet
   consumer,  ///< the batches are ready before they are wanted
   source,    ///< storage, or the caller's function that reads a sample
-  decoding,  ///< with the library's steps
+  decode,    ///< with the library's steps
   lambda,    ///< the caller's own steps
   cpus,      ///< the workers have too few
 };
@@ -24,17 +26,6 @@ enum class Bottleneck {
 }  // namespace lanefeed
 
 LANEFEED_BEGIN_NAMESPACE
-
-/// Wall-clock time in each stage of loading.
-struct StageSeconds {
-  double source = 0;
-  double decode = 0;
-  double resize = 0;
-  double lambda = 0;
-  double collate = 0;
-
-  double total() const { return source + decode + resize + lambda + collate; }
-};
 
 /// A step is the consumer's time with one batch, and its wait for the next.
 struct StepSeconds {
@@ -46,6 +37,7 @@ struct StepSeconds {
   double max = 0;
 };
 
+/// A sample that took long, by its index and name in the source.
 struct SlowSample {
   std::size_t index = 0;
   std::string name;
@@ -55,12 +47,14 @@ struct SlowSample {
   std::uint64_t times = 1;
 };
 
+/// A sample that could not be loaded.
 struct BadSample {
   std::size_t index = 0;
   std::string name;
   std::string cause;
 };
 
+/// One worker thread.
 struct WorkerReport {
   /// The CPUs that the kernel lets it use, and those that it was seen on. Empty if unknown.
   std::vector<int> allowed_cpus;
@@ -74,7 +68,7 @@ struct WorkerReport {
   double cpu_share = -1;
 };
 
-/// Everything counts from the loader's construction.
+/// A snapshot. Everything counts from the loader's construction.
 struct Report {
   Bottleneck bottleneck = Bottleneck::unknown;
   /// One sentence: what limits the rate, and what to try.
@@ -106,10 +100,10 @@ struct Report {
   std::vector<BadSample> bad_samples;
   std::vector<WorkerReport> workers;
   std::vector<std::string> warnings;
-};
 
-/// The report as lines for people to read, with the verdict last. Thread-safe.
-std::string to_string(const Report& report);
+  /// As lines for people to read, with the verdict last.
+  std::string describe() const;
+};
 
 LANEFEED_END_NAMESPACE
 

@@ -7,11 +7,12 @@
 
 LANEFEED_BEGIN_NAMESPACE
 
+/// The second argument of a Pipeline.
 struct PipelineOptions {
   /// Whose bytes the resizes give.
   Pillow pillow = Pillow::v13;
   /// Of the output. Normalize's lists are in this order too; the other steps see RGB.
-  ChannelOrder order = ChannelOrder::rgb;
+  ChannelOrder channel_order = ChannelOrder::rgb;
   /// For encoded images.
   DecodeOptions decode;
 };

@@ -15,11 +15,8 @@
 
 LANEFEED_BEGIN_NAMESPACE
 
-class Pipeline;
-
 namespace detail {
-// The same steps and options, with another seek index, or none.
-Pipeline with_index(Pipeline pipeline, std::shared_ptr<SeekIndex> index);
+struct PipelineAccess;
 }  // namespace detail
 
 /// Gives the bytes of torchvision's Compose on a Pillow image, for the same draws. The draws
@@ -53,6 +50,7 @@ class Pipeline {
   /// Whether it has a Normalize, and so needs slots of floats.
   bool normalizes() const;
 
+  /// As given to the constructor.
   const PipelineOptions& options() const;
 
   /// The steps and their options, in one line for people to read.
@@ -63,7 +61,7 @@ class Pipeline {
   std::uint64_t fingerprint() const;
 
  private:
-  friend Pipeline detail::with_index(Pipeline pipeline, std::shared_ptr<SeekIndex> index);
+  friend struct detail::PipelineAccess;
 
   std::shared_ptr<const detail::Recipe> recipe_;
 };

@@ -12,16 +12,6 @@
 #include "lanefeed/pipeline/draw.hpp"
 #include "lanefeed/pipeline/workspace.hpp"
 
-namespace lanefeed {
-
-/// A place in an image. Pixel (0, 0) covers the square from (0, 0) to (1, 1).
-struct Point {
-  double x = 0;
-  double y = 0;
-};
-
-}  // namespace lanefeed
-
 LANEFEED_BEGIN_NAMESPACE
 
 namespace detail {
@@ -32,6 +22,7 @@ struct Recipe;
 /// allocates nothing.
 class Plan {
  public:
+  /// Of the whole image, and of the result.
   Size source_size() const { return route_.source; }
   Size output_size() const { return route_.output; }
 
@@ -47,12 +38,14 @@ class Plan {
 
   /// The same for a box, whose edges stay in order under a flip. It is not clipped.
   Box map(Box box) const;
+  /// Write `Box{left, top, right, bottom}`.
+  Box map(Rect rect) const = delete;
 
   /// Runs on `window`, which holds just `source_window()` of the image.
   ///
   /// `slot` has `output_size()`, any element type and layout, and does not overlap the source. It
   /// has the image's channels, or 3 for a grey image, which then counts as RGB from the start.
-  /// For an HWC image, give a `TensorView<std::uint8_t, Layout::nhwc>`. Throws ArgumentError if a
+  /// For an HWC result, give an Image or an ImageView. Throws ArgumentError if a
   /// shape differs, or if the pipeline normalizes and `slot` is uint8.
   void run(ImageView<const std::uint8_t> window, Workspace& workspace,
            const AnyTensorView& slot) const;

@@ -12,8 +12,8 @@ class Operation;
 struct Recipe;
 }  // namespace detail
 
-/// Any one step, for a list that is built at run time. Immutable, and cheap to copy. Each
-/// constructor throws ArgumentError for an option that no image could satisfy.
+/// Any one step, for a list that is built at run time. Immutable, so thread-safe, and cheap to
+/// copy. Each constructor throws ArgumentError for an option that no image could satisfy.
 class Step {
  public:
   Step(const Resize& step);

@@ -94,6 +94,8 @@ struct RandomCrop {
   explicit RandomCrop(int side, Padding border = {}, bool pad_small = false, Fill colour = {},
                       PaddingMode mode = PaddingMode::constant)
       : RandomCrop(Size{side, side}, border, pad_small, colour, mode) {}
+  /// Makes `RandomCrop({width, height})` a size, and not a side and its padding.
+  explicit RandomCrop(const int (&sides)[2]) : RandomCrop(Size{sides[0], sides[1]}) {}
   explicit RandomCrop(Size exact, Padding border = {}, bool pad_small = false, Fill colour = {},
                       PaddingMode mode = PaddingMode::constant)
       : size(exact), padding(border), pad_if_needed(pad_small), fill(colour), padding_mode(mode) {}
@@ -128,6 +130,8 @@ struct RandomResizedCrop {
 struct ResizeKeepRatio {
   explicit ResizeKeepRatio(int side, double fit = 0, Filter filter = Filter::bilinear)
       : ResizeKeepRatio(Size{side, side}, fit, filter) {}
+  /// Makes `ResizeKeepRatio({width, height})` a size.
+  explicit ResizeKeepRatio(const int (&sides)[2]) : ResizeKeepRatio(Size{sides[0], sides[1]}) {}
   explicit ResizeKeepRatio(Size target, double fit = 0, Filter filter = Filter::bilinear)
       : size(target), longest(fit), interpolation(filter) {}
 

@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <memory>
 
-#include "lanefeed/pipeline/stage_times.hpp"
+#include "lanefeed/core/detail/in_use.hpp"
+#include "lanefeed/pipeline/stage_seconds.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 
@@ -13,8 +14,8 @@ class Runner;
 }  // namespace detail
 
 /// A decoder and scratch memory, which grow on first use and are then reused. Any pipeline may
-/// use it, but only one thread at a time: keep one for each thread. It stays usable after a run
-/// has thrown, and after a move.
+/// use it, but only one thread at a time: keep one for each thread. A run that finds it in use
+/// throws ArgumentError. It stays usable after a run has thrown, and after a move.
 class Workspace {
  public:
   /// Allocates nothing, so its memory is local to the thread that first uses it.
@@ -23,8 +24,8 @@ class Workspace {
   Workspace& operator=(Workspace&& other) noexcept;
   ~Workspace();
 
-  /// Of the last run.
-  StageTimes times() const;
+  /// Where the time of the last run went.
+  StageSeconds stage_seconds() const;
 
   /// The scratch memory held. Runs never shrink it.
   std::size_t capacity_bytes() const;
@@ -39,6 +40,7 @@ class Workspace {
   detail::Runner& start_run();
 
   std::unique_ptr<detail::Runner> runner_;
+  detail::InUse in_use_;
 };
 
 LANEFEED_END_NAMESPACE

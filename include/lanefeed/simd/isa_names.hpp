@@ -3,6 +3,7 @@
 
 namespace lanefeed {
 
+/// Each gives the same bytes.
 enum class Isa {
   portable,  ///< plain C++
   avx2,      ///< with FMA, BMI2 and F16C; AVX-512 hosts run it too

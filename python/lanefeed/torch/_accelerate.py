@@ -26,7 +26,7 @@ from ._recipe import RESIZE_IN_TORCH, Recipe, describe, installed_pillow, split
 Data = TypeVar("Data")
 
 
-def accelerate(dataset: Data, *, index: Path = "memory", index_bytes: int = 0) -> Data:
+def accelerate(dataset: Data, *, index: Path = "memory", index_max_bytes: int = 0) -> Data:
     """Wraps a torchvision ImageFolder, or a Subset or ConcatDataset of them, for any loader.
 
     Decoding and the leading steps that Lanefeed knows run natively, with draws from torch's
@@ -34,19 +34,19 @@ def accelerate(dataset: Data, *, index: Path = "memory", index_bytes: int = 0) -
     reads and sets the attributes of `dataset`, so a later change of `transform` holds.
 
     `index` is the seek index: "off", a file that all workers share and that is built if it is
-    missing, or "memory", where each worker keeps up to `index_bytes` of its own. That is none by
-    default, since a worker seldom meets a file twice; its decoder is still faster than with "off".
-    Raises ArgumentError for another kind of data set, or one with its own `loader`.
+    missing, or "memory", where each worker keeps up to `index_max_bytes` of its own. That is none
+    by default, since a worker seldom meets a file twice; its decoder is still faster than with
+    "off". Raises ArgumentError for another kind of data set, or one with its own `loader`.
     """
     folders: list[Any] = []
     result = _wrap(dataset, folders)
     seek_index = None
     if checked_index(index) == "memory":
-        seek_index = SeekIndex(max_bytes=index_bytes)
+        seek_index = SeekIndex(max_bytes=index_max_bytes)
     elif index != "off":
         paths = (path for folder in folders for path, _ in folder.samples)
         build_seek_index(ImageList(paths), index)
-        seek_index = SeekIndex(index, index_bytes)
+        seek_index = SeekIndex(index, index_max_bytes)
     for folder in folders:
         folder._lanefeed_index = seek_index
     return result  # type: ignore[no-any-return]

@@ -16,7 +16,7 @@ from .._errors import ArgumentError, DataError
 from .._index import DEFAULT_MAX_BYTES
 from .._loader import Batch, Epoch, Loader, as_indices, checked_index, warn
 from .._pipeline import Pipeline
-from .._placement import DEFAULT_PLACEMENT, Placement
+from .._placement import DEFAULT_PLACEMENT, PlacementOptions
 from .._report import Report
 from .._sources import NO_LABEL, ImageList
 from .._types import OnError, Path, Size
@@ -43,9 +43,9 @@ class DataLoader:
       epoch.
     - `timeout` is the seconds that one sample may take, or 0 for no limit.
 
-    `memory_format` may be `torch.channels_last`. `index`, `index_bytes`, `placement`, `on_error`
-    and `synthetic` are those of `lanefeed.Loader`. Whatever cannot be honoured is an ArgumentError
-    that names it and the way round. One iterator is in use at a time.
+    `memory_format` may be `torch.channels_last`. `index`, `index_max_bytes`, `placement`,
+    `on_error` and `synthetic` are those of `lanefeed.Loader`. Whatever cannot be honoured is an
+    ArgumentError that names it and the way round. Use one iterator at a time, from one thread.
     """
 
     def __init__(
@@ -70,8 +70,8 @@ class DataLoader:
         in_order: bool = True,
         memory_format: torch.memory_format = torch.contiguous_format,
         index: Path = "memory",
-        index_bytes: int = DEFAULT_MAX_BYTES,
-        placement: Placement = DEFAULT_PLACEMENT,
+        index_max_bytes: int = DEFAULT_MAX_BYTES,
+        placement: PlacementOptions = DEFAULT_PLACEMENT,
         on_error: OnError = "fail",
         synthetic: bool = False,
     ) -> None:
@@ -94,7 +94,7 @@ class DataLoader:
         self.in_order = in_order
         self.memory_format = memory_format
         self.index = index
-        self.index_bytes = index_bytes
+        self.index_max_bytes = index_max_bytes
         self.placement = placement
         self.on_error = on_error
         self.synthetic = synthetic
@@ -236,7 +236,7 @@ class DataLoader:
             "placement": self.placement,
             "prefetch": prefetch,
             "index": self.index,
-            "index_bytes": self.index_bytes,
+            "index_max_bytes": self.index_max_bytes,
             "on_error": self.on_error,
             "timeout_seconds": self.timeout,
             "synthetic": bool(self.synthetic),
@@ -285,7 +285,7 @@ class _Engine:
     def _size_of_first(self, pipeline: Pipeline) -> Size:
         """Without a crop, a data set of equal images still makes batches."""
         info = read_info(self._contents.samples[0][0], self._contents.recipe.decode_options())
-        return pipeline.plan(info[:2]).output_size
+        return pipeline.plan(info.size).output_size
 
     def tensors_of(self, batch: Batch) -> tuple[Any, Any]:
         contents = self._contents

@@ -35,9 +35,9 @@ class DecoderState final : private RowReader {
     if (options.color != Color::gray && options.color != Color::rgb) {
       fail<ArgumentError>("%d is not a Color", static_cast<int>(options.color));
     }
-    if (bytes.size() > options.limits.max_file_bytes) {
+    if (bytes.size() > options.max_file_bytes) {
       fail<DataError>("the file has %zu bytes, over the limit of %" PRIu64 " (max_file_bytes)",
-                      bytes.size(), options.limits.max_file_bytes);
+                      bytes.size(), options.max_file_bytes);
     }
     const Sniffed sniffed = sniff(bytes);
     const char* name = sniffed.content == Content::not_an_image ? "custom" : sniffed.name;
@@ -164,10 +164,10 @@ class DecoderState final : private RowReader {
   static void check_image(const StoredImage& image, const char* name,
                           const DecodeOptions& options) {
     const std::uint64_t pixels = std::uint64_t{image.width} * image.height;
-    if (pixels > options.limits.max_pixels) {
+    if (pixels > options.max_pixels) {
       fail<DataError>("the image has %" PRIu32 "x%" PRIu32 " pixels, over the limit of %" PRIu64
                       " (max_pixels)",
-                      image.width, image.height, options.limits.max_pixels);
+                      image.width, image.height, options.max_pixels);
     }
     if (pixels == 0 || std::max(image.width, image.height) > std::uint32_t{max_side}) {
       fail<DataError>("the image has %" PRIu32 "x%" PRIu32

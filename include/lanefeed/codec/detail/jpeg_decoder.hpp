@@ -27,7 +27,7 @@ class JpegDecoder final : public FormatDecoder {
   StoredImage open(Bytes bytes, const DecodeOptions& options) {
     bytes_ = bytes;
     outline_ = JpegWalker::walk(bytes);
-    max_scans_ = options.limits.max_scans;
+    max_scans_ = options.max_scans;
     divisor_ = 1;
     // Threads share the index, and would contend for its reference count.
     if (index_ != options.index) index_ = options.index;

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/codec/detail/decoder_access.hpp"
 #include "lanefeed/codec/detail/decoder_state.hpp"
 
 LANEFEED_BEGIN_NAMESPACE

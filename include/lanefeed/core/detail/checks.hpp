@@ -32,6 +32,12 @@ inline void check_inside(Rect rect, Size image, const char* what) {
   }
 }
 
+inline void check_batch_count(std::size_t images, std::size_t slots) {
+  if (images != slots) {
+    fail<ArgumentError>("cannot collate %zu images into a batch of %zu", images, slots);
+  }
+}
+
 inline void check_pointer(const void* data, const char* what) {
   if (data == nullptr) fail<ArgumentError>("%s has a null pointer", what);
 }
@@ -39,9 +45,11 @@ inline void check_pointer(const void* data, const char* what) {
 // A stride may be negative, but must step over `content` bytes and keep elements aligned.
 inline void check_stride(std::ptrdiff_t stride, std::ptrdiff_t content, std::ptrdiff_t element,
                          const char* what) {
-  if ((stride < content && stride > -content) || stride % element != 0) {
-    fail<ArgumentError>("%s is %td bytes: it must be a multiple of %td, and at least %td", what,
-                        stride, element, content);
+  if (stride < content && stride > -content) {
+    fail<ArgumentError>("%s is %td bytes: it must be at least %td", what, stride, content);
+  }
+  if (stride % element != 0) {
+    fail<ArgumentError>("%s is %td bytes: it must be a multiple of %td", what, stride, element);
   }
 }
 

@@ -16,7 +16,7 @@ inline Conversion make_conversion(const Kernels& kernels, const Normalize& norma
   conversion.factor = normalize.scaling() == Scaling::multiply ? static_cast<float>(1.0 / 255) : 1;
   for (int c = 0; c < period; ++c) {
     conversion.mean[c] = normalize.mean(first + c);
-    conversion.deviation[c] = normalize.deviation(first + c);
+    conversion.deviation[c] = normalize.std(first + c);
   }
   kernels.choose_formula(conversion, dtype);
   for (int i = period, c = 0; i < Conversion::length; ++i, c = c + 1 < period ? c + 1 : 0) {
@@ -44,7 +44,7 @@ inline RearrangeJob plan_collate(ImageView<const std::uint8_t> image, const AnyT
           image.channels(),
           slot.channels(),
           swaps_columns(options.flip),
-          options.order == ChannelOrder::bgr && image.channels() > 1,
+          options.channel_order == ChannelOrder::bgr && image.channels() > 1,
           slot.layout() == Layout::nchw && slot.channels() > 1,
           {static_cast<std::uint8_t*>(slot.data()), slot.strides().row_bytes},
           slot.strides().plane_bytes};

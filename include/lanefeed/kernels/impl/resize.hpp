@@ -5,6 +5,7 @@
 #include "lanefeed/kernels/crop.hpp"
 #include "lanefeed/kernels/detail/convolution.hpp"
 #include "lanefeed/kernels/detail/nearest.hpp"
+#include "lanefeed/kernels/detail/resize_rows.hpp"
 #include "lanefeed/kernels/impl/dispatch.hpp"
 #include "lanefeed/kernels/resize.hpp"
 
@@ -122,8 +123,13 @@ LANEFEED_INLINE void Resizer::operator()(const ResizeGeometry& geometry,
     detail::fail<ArgumentError>("cannot resize %d channels into %d", source.channels(),
                                 destination.channels());
   }
+  const detail::InUse::Claim claim(in_use_, "Resizer");
   detail::ViewReader rows(source);
   detail::resize(geometry, filter_, pillow_, rows, scratch_, destination);
+}
+
+LANEFEED_INLINE Rect Resizer::source_window(const ResizeGeometry& geometry) const {
+  return detail::resize_source_window(geometry, filter_);
 }
 
 LANEFEED_END_NAMESPACE

@@ -23,6 +23,7 @@
 #include "lanefeed/loader/detail/loader_index.hpp"
 #include "lanefeed/loader/detail/prefetcher.hpp"
 #include "lanefeed/loader/detail/verdict.hpp"
+#include "lanefeed/pipeline/detail/pipeline_access.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -179,8 +180,8 @@ class Feed {
     const Topology topology = host_topology();
     placement_ = place_workers(topology, options_.placement, options_.threads);
     const std::size_t threads = placement_.seats.size();
-    pipeline =
-        with_index(pipeline, choose_index(*source, pipeline.options().decode, options_, journal_));
+    pipeline = PipelineAccess::with_index(
+        pipeline, choose_index(*source, pipeline.options().decode, options_, journal_));
     crew_ = Crew::start({std::move(source), std::move(pipeline), options_.on_error,
                          std::max<std::size_t>(32, 4 * threads)},
                         placement_.seats, topology.mask);

@@ -19,6 +19,7 @@
 #include <utility>
 
 #include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/codec/detail/decoder_access.hpp"
 #include "lanefeed/codec/detail/seek/file_writer.hpp"
 #include "lanefeed/codec/detail/seek/store.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
@@ -62,7 +63,7 @@ class IndexBuilder {
  public:
   static constexpr std::chrono::milliseconds tick{100};
 
-  IndexBuilder(const Source& source, const DecodeLimits& limits, seek::FileWriter& writer)
+  IndexBuilder(const Source& source, const DecodeOptions& limits, seek::FileWriter& writer)
       : source_(source), samples_(source.size()), writer_(writer), limits_(limits) {}
 
   // `progress` is never told that all are done, since the file is not whole yet.
@@ -123,7 +124,9 @@ class IndexBuilder {
   void work() {
     std::exception_ptr write_error;
     DecodeOptions options;
-    options.limits = limits_;
+    options.max_pixels = limits_.max_pixels;
+    options.max_file_bytes = limits_.max_file_bytes;
+    options.max_scans = limits_.max_scans;
     options.index = std::make_shared<SeekIndex>(0);
     seek::StoreAccess::of(*options.index).sink = [&](seek::Hash image, seek::Record record) {
       try {
@@ -154,7 +157,7 @@ class IndexBuilder {
   const Source& source_;
   const std::size_t samples_;
   seek::FileWriter& writer_;
-  const DecodeLimits limits_;
+  const DecodeOptions limits_;
   std::size_t read_ahead_ = 0;
   std::atomic<std::size_t> next_{0};
   std::atomic<std::size_t> done_{0};

@@ -14,25 +14,25 @@ LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
 // The index is only a cache, so trouble with its file is a warning, and memory takes its place.
-inline std::shared_ptr<SeekIndex> open_index_file(const Source& source, const DecodeLimits& limits,
+inline std::shared_ptr<SeekIndex> open_index_file(const Source& source, const DecodeOptions& decode,
                                                   const LoaderOptions& options, Journal& journal) {
   using seek::OpenedFile;
   const IndexOptions& wanted = options.index;
-  const OpenedFile file(wanted.file);
+  const OpenedFile file(wanted.path);
   if (file.state == OpenedFile::spoiled) {
-    journal.warn("rebuilding the seek index " + wanted.file + ": " + file.trouble);
+    journal.warn("rebuilding the seek index " + wanted.path + ": " + file.trouble);
   } else if (file.state == OpenedFile::sound && file.header.source != source.fingerprint()) {
-    journal.warn("the seek index " + wanted.file +
+    journal.warn("the seek index " + wanted.path +
                  " is of another data set, and serves only the images that both have: delete it "
                  "to have it rebuilt");
   }
   try {
     if (file.state == OpenedFile::missing || file.state == OpenedFile::spoiled) {
       // The other ranks wait for this one, so it may have their CPUs.
-      build_seek_index(source, wanted.file,
-                       {options.world_size > 1 ? 0 : options.threads, limits, wanted.on_progress});
+      build_seek_index(source, wanted.path,
+                       {options.world_size > 1 ? 0 : options.threads, decode, wanted.on_progress});
     }
-    return std::make_shared<SeekIndex>(wanted.file, wanted.max_bytes);
+    return std::make_shared<SeekIndex>(wanted.path, wanted.max_bytes);
   } catch (const Error& error) {
     journal.warn(std::string(error.what()) + "; keeping an index in memory instead");
     return std::make_shared<SeekIndex>(wanted.max_bytes);
@@ -43,7 +43,7 @@ inline std::shared_ptr<SeekIndex> open_index_file(const Source& source, const De
 inline std::shared_ptr<SeekIndex> choose_index(const Source& source, const DecodeOptions& decode,
                                                const LoaderOptions& options, Journal& journal) {
   if (!options.index.enabled) return nullptr;
-  if (!options.index.file.empty()) return open_index_file(source, decode.limits, options, journal);
+  if (!options.index.path.empty()) return open_index_file(source, decode, options, journal);
   return decode.index ? decode.index : std::make_shared<SeekIndex>(options.index.max_bytes);
 }
 

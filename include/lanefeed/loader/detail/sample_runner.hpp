@@ -85,9 +85,7 @@ class SampleRunner {
   }
 
  private:
-  Sample new_sample() const {
-    return Sample(task_.pipeline.options().decode.limits.max_file_bytes);
-  }
+  Sample new_sample() const { return Sample(task_.pipeline.options().decode.max_file_bytes); }
 
   void begin(std::size_t index, Clock::time_point now) {
     progress_.index.store(index, std::memory_order_relaxed);
@@ -116,11 +114,11 @@ class SampleRunner {
         (sample_.has_pixels() ? pipeline.run(sample_.pixels(), rng, workspace_, batch.slot(slot))
                               : pipeline.run(sample_.bytes(), rng, workspace_, batch.slot(slot)))
             .source_size();
-    const StageTimes times = workspace_.times();
-    outcome.seconds.decode += seconds_of(times.decode);
-    outcome.seconds.resize += seconds_of(times.resize);
-    outcome.seconds.lambda += seconds_of(times.lambda);
-    outcome.seconds.collate += seconds_of(times.collate);
+    const StageSeconds times = workspace_.stage_seconds();
+    outcome.seconds.decode += times.decode;
+    outcome.seconds.resize += times.resize;
+    outcome.seconds.lambda += times.lambda;
+    outcome.seconds.collate += times.collate;
     trim_scratch(sample_.bytes().size() + std::size_t{3} * size.width * size.height);
   }
 

@@ -58,7 +58,8 @@ inline BatchShape batch_shape(const Pipeline& pipeline, const LoaderOptions& opt
   }
   const int channels = options.channels != 0 ? options.channels : pipeline.output_channels();
   check_shape(size, channels, "the batch's image");
-  const BatchShape shape{size, channels, options.dtype, options.layout};
+  const DType dtype = options.dtype.value_or(pipeline.normalizes() ? DType::float32 : DType::uint8);
+  const BatchShape shape{size, channels, dtype, options.layout};
   if (options.batch_size > PTRDIFF_MAX / 32 / shape.image_bytes()) {
     fail<ArgumentError>("a batch of %zu images of %zu bytes is too large", options.batch_size,
                         shape.image_bytes());

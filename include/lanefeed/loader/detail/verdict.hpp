@@ -51,7 +51,7 @@ class Judge {
     // The library's own stages never block, so time there without a CPU was spent queueing for one.
     const double own = stages_.decode + stages_.resize + stages_.collate;
     if (cpu_ >= 0 && cpu_ < 0.6 * own) return {Bottleneck::cpus, about_crowding()};
-    return {Bottleneck::decoding, about_decoding()};
+    return {Bottleneck::decode, about_decoding()};
   }
 
  private:
@@ -115,7 +115,7 @@ class Judge {
       return {Bottleneck::lambda,
               sentence("your own steps", "profile them on it, or raise prefetch to hide it")};
     }
-    return {Bottleneck::decoding,
+    return {Bottleneck::decode,
             sentence("decoding", "store it smaller, or raise prefetch to hide it")};
   }
 

@@ -44,7 +44,7 @@ LANEFEED_INLINE bool build_seek_index(const Source& source, const std::string& p
   }
   if (is_built()) return false;
 
-  detail::IndexBuilder(source, options.limits, writer).run(threads, progress);
+  detail::IndexBuilder(source, options.decode, writer).run(threads, progress);
   writer.commit(source.fingerprint());
   progress(source.size(), source.size());
   return true;

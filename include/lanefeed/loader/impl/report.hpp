@@ -57,7 +57,8 @@ inline std::string describe_worker(std::size_t number, const WorkerReport& worke
 
 }  // namespace detail
 
-LANEFEED_INLINE std::string to_string(const Report& report) {
+LANEFEED_INLINE std::string Report::describe() const {
+  const Report& report = *this;
   std::string text = detail::describe_consumer(report);
   const double loaded = std::max(static_cast<double>(report.samples_loaded), 1.0);
   text += "a sample   " + detail::describe_stages(report.stage_seconds, loaded) + "\n";

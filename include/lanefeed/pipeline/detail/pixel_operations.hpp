@@ -41,8 +41,7 @@ class NormalizeOperation final : public Operation {
   explicit NormalizeOperation(const Normalize& step) : Operation(StepKind::normalize, "Normalize") {
     normalize = step;
     add_list("mean", [&](int channel) { return static_cast<double>(step.mean(channel)); });
-    add_list("deviation",
-             [&](int channel) { return static_cast<double>(step.deviation(channel)); });
+    add_list("std", [&](int channel) { return static_cast<double>(step.std(channel)); });
     options.add("scaling",
                 enumerator_name(step.scaling(), {"divide", "multiply", "none"}, "Scaling"));
   }

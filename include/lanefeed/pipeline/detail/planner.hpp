@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "lanefeed/core/detail/checks.hpp"
+#include "lanefeed/kernels/detail/resize_rows.hpp"
 #include "lanefeed/pipeline/detail/recipe.hpp"
 #include "lanefeed/pipeline/detail/route.hpp"
 
@@ -68,7 +69,7 @@ inline std::uint64_t pixels_in(Size size) {
 inline void check_growth(const Recipe& recipe, const Route& route, std::size_t step) {
   const Size made =
       recipe[step].needs_pixels() ? route.draws[step].output : route.windows[step + 1].size();
-  const std::uint64_t limit = recipe.options.decode.limits.max_pixels;
+  const std::uint64_t limit = recipe.options.decode.max_pixels;
   if (pixels_in(made) > limit && pixels_in(made) > pixels_in(route.source)) {
     fail<ArgumentError>("%s would make %dx%d pixels from a %dx%d image: max_pixels is %llu",
                         recipe[step].name, made.width, made.height, route.source.width,

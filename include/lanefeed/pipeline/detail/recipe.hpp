@@ -65,7 +65,7 @@ struct Recipe {
                           static_cast<int>(options.pillow));
     }
     signature.add("pillow", {1.0 * static_cast<int>(options.pillow)});
-    if (options.order == ChannelOrder::bgr) signature.add("order", "bgr");
+    if (options.channel_order == ChannelOrder::bgr) signature.add("channel_order", "bgr");
     if (options.decode.color == Color::gray) signature.add("color", "gray");
     if (options.decode.exif_orientation) signature.add("exif_orientation", "true");
     if (options.decode.accept_truncated) signature.add("accept_truncated", "true");

@@ -7,14 +7,16 @@
 #include <optional>
 
 #include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/codec/detail/decoder_access.hpp"
 #include "lanefeed/core/image.hpp"
 #include "lanefeed/kernels/collate.hpp"
 #include "lanefeed/kernels/crop.hpp"
+#include "lanefeed/kernels/detail/resize_rows.hpp"
 #include "lanefeed/kernels/flip.hpp"
 #include "lanefeed/kernels/resize.hpp"
 #include "lanefeed/pipeline/detail/planner.hpp"
 #include "lanefeed/pipeline/detail/shortcut.hpp"
-#include "lanefeed/pipeline/stage_times.hpp"
+#include "lanefeed/pipeline/stage_seconds.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -35,7 +37,7 @@ inline void check_slot(const Recipe& recipe, const Route& route, int channels,
     fail<ArgumentError>("the pipeline has a Normalize, but the slot is uint8: it needs floats");
   }
   if (recipe.pads_in_colour && slot.channels() == 1) {
-    fail<ArgumentError>("RandomCrop has a colour as its fill, but the output is grey");
+    fail<ArgumentError>("a crop has a colour as its fill, but the output is grey");
   }
 }
 
@@ -46,13 +48,13 @@ class Runner final : private RowReader {
  public:
   // Starts a run's clock.
   void start() {
-    times_ = {};
+    seconds_ = {};
     lap_start_ = Clock::now();
   }
 
   ImageInfo open(Bytes encoded, const DecodeOptions& options) {
     const ImageInfo info = decoder_.open(encoded, options);
-    lap(times_.decode);
+    lap(seconds_.decode);
     return info;
   }
 
@@ -72,7 +74,7 @@ class Runner final : private RowReader {
     finish(recipe, route, 0, slot);
   }
 
-  StageTimes times() const { return times_; }
+  StageSeconds stage_seconds() const { return seconds_; }
 
   std::size_t capacity_bytes() const {
     return scratch_bytes(decoder_) + resize_scratch_.bytes() + images_[0].capacity_bytes() +
@@ -89,17 +91,17 @@ class Runner final : private RowReader {
   using Clock = std::chrono::steady_clock;
 
   // Charges `stage` with the time since the last lap.
-  void lap(std::chrono::nanoseconds& stage) {
+  void lap(double& stage) {
     const Clock::time_point now = Clock::now();
-    stage += now - lap_start_;
+    stage += std::chrono::duration<double>(now - lap_start_).count();
     lap_start_ = now;
   }
 
   // The decoder's strips pass through here, to be timed.
   ImageView<const std::uint8_t> read(int count) override {
-    lap(times_.resize);
+    lap(seconds_.resize);
     const ImageView<const std::uint8_t> strip = strips_->read(count);
-    lap(times_.decode);
+    lap(seconds_.decode);
     return strip;
   }
 
@@ -129,14 +131,14 @@ class Runner final : private RowReader {
       owed_ = compose(owed_, draw.flip);
     }
     decode();
-    lap(times_.resize);
-    const CollateOptions options = {owed_, recipe.options.order};
+    lap(seconds_.resize);
+    const CollateOptions options = {owed_, recipe.options.channel_order};
     if (recipe.normalize) {
       collate(pixels_, slot, *recipe.normalize, options);
     } else {
       collate(pixels_, slot, options);
     }
-    lap(times_.collate);
+    lap(seconds_.collate);
   }
 
   // Returns the first step that is left to do.
@@ -155,9 +157,9 @@ class Runner final : private RowReader {
   void resize_to(const ResizeGeometry& geometry, Filter filter, Pillow pillow) {
     const ImageView<std::uint8_t> result = spare_image(geometry.window.size());
     if (undecoded_) {
-      lap(times_.resize);
+      lap(seconds_.resize);
       strips_ = &read_window(decoder_, *undecoded_);
-      lap(times_.decode);
+      lap(seconds_.decode);
       resize(geometry, filter, pillow, *this, resize_scratch_, result);
     } else {
       ViewReader rows(pixels_);
@@ -181,7 +183,7 @@ class Runner final : private RowReader {
     if (channels_ != output_channels) widen(output_channels);
     if (operation.change) own();
     settle_flip();
-    lap(times_.resize);
+    lap(seconds_.resize);
     ImageView<std::uint8_t> result = owned_;
     if (operation.change) {
       operation.change(result, rng);
@@ -189,7 +191,7 @@ class Runner final : private RowReader {
       result = spare_image(draw.output);
       operation.transform(pixels_, result, rng);
     }
-    lap(times_.lambda);
+    lap(seconds_.lambda);
     hold(crop(result, wanted));
   }
 
@@ -197,9 +199,9 @@ class Runner final : private RowReader {
   void decode() {
     if (!undecoded_) return;
     const ImageView<std::uint8_t> result = spare_image(undecoded_->size());
-    lap(times_.resize);
+    lap(seconds_.resize);
     decoder_.decode(*undecoded_, result);
-    lap(times_.decode);
+    lap(seconds_.decode);
     hold(result);
   }
 
@@ -225,8 +227,7 @@ class Runner final : private RowReader {
   void widen(int channels) {
     channels_ = channels;
     const ImageView<std::uint8_t> result = spare_image(pixels_.size());
-    collate(pixels_,
-            TensorView<std::uint8_t, Layout::nhwc>(result.data(), result.size(), channels));
+    collate(pixels_, result);
     hold(result);
   }
 
@@ -246,7 +247,7 @@ class Runner final : private RowReader {
   Decoder decoder_;
   ResizeScratch resize_scratch_;
   Image images_[2];
-  StageTimes times_;
+  StageSeconds seconds_;
   Clock::time_point lap_start_;
 
   // The sample in hand: this window of the decoder's image, or else `pixels_`.

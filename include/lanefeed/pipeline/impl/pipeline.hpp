@@ -26,6 +26,7 @@ LANEFEED_INLINE Plan Pipeline::plan(Size source, Rng rng) const { return {recipe
 
 LANEFEED_INLINE Plan Pipeline::run(Bytes encoded, Rng rng, Workspace& workspace,
                                    const AnyTensorView& slot) const {
+  const detail::InUse::Claim claim(workspace.in_use_, "Workspace");
   detail::Runner& runner = workspace.start_run();
   Plan result = plan(runner.open(encoded, options().decode).size, rng);
   runner.run(*recipe_, result.route_, slot);
@@ -34,6 +35,7 @@ LANEFEED_INLINE Plan Pipeline::run(Bytes encoded, Rng rng, Workspace& workspace,
 
 LANEFEED_INLINE Plan Pipeline::run(ImageView<const std::uint8_t> image, Rng rng,
                                    Workspace& workspace, const AnyTensorView& slot) const {
+  const detail::InUse::Claim claim(workspace.in_use_, "Workspace");
   detail::Runner& runner = workspace.start_run();
   Plan result = plan(image.size(), rng);
   runner.run(*recipe_, result.route_, crop(image, result.source_window()), slot);
@@ -53,12 +55,5 @@ LANEFEED_INLINE const PipelineOptions& Pipeline::options() const { return recipe
 LANEFEED_INLINE std::string Pipeline::describe() const { return recipe_->signature.text(); }
 
 LANEFEED_INLINE std::uint64_t Pipeline::fingerprint() const { return recipe_->signature.hash(); }
-
-LANEFEED_INLINE Pipeline detail::with_index(Pipeline pipeline, std::shared_ptr<SeekIndex> index) {
-  auto recipe = std::make_shared<Recipe>(*pipeline.recipe_);
-  recipe->options.decode.index = std::move(index);
-  pipeline.recipe_ = std::move(recipe);
-  return pipeline;
-}
 
 LANEFEED_END_NAMESPACE

@@ -41,11 +41,13 @@ LANEFEED_INLINE void Plan::run(ImageView<const std::uint8_t> window, Workspace& 
         "the plan reads %dx%d at (%d, %d), but got %dx%d pixels: give just its source_window()",
         wanted.width, wanted.height, wanted.x, wanted.y, window.width(), window.height());
   }
+  const detail::InUse::Claim claim(workspace.in_use_, "Workspace");
   workspace.start_run().run(*recipe_, route_, window, slot);
 }
 
 LANEFEED_INLINE void Plan::run(Bytes encoded, Workspace& workspace,
                                const AnyTensorView& slot) const {
+  const detail::InUse::Claim claim(workspace.in_use_, "Workspace");
   detail::Runner& runner = workspace.start_run();
   const Size size = runner.open(encoded, recipe_->options.decode).size;
   if (size != source_size()) {

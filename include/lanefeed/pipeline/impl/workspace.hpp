@@ -13,8 +13,8 @@ LANEFEED_INLINE Workspace::Workspace(Workspace&& other) noexcept = default;
 LANEFEED_INLINE Workspace& Workspace::operator=(Workspace&& other) noexcept = default;
 LANEFEED_INLINE Workspace::~Workspace() = default;
 
-LANEFEED_INLINE StageTimes Workspace::times() const {
-  return runner_ ? runner_->times() : StageTimes{};
+LANEFEED_INLINE StageSeconds Workspace::stage_seconds() const {
+  return runner_ ? runner_->stage_seconds() : StageSeconds{};
 }
 
 LANEFEED_INLINE std::size_t Workspace::capacity_bytes() const {
