@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 # Compiles each header as a file's only include. All must work in declarations-only mode, and the
 # public ones with their definitions too. A NAME_inl.hpp is a fragment of another header.
+# Then checks that tests/interface uses every public name.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 need_libraries
+need clang python3
 cd "$root/include"
 
 # compile FLAG, for each header on standard input.
@@ -17,4 +19,5 @@ all=$(find lanefeed -name '*.hpp' ! -name '*_inl.hpp')
 public=$(find lanefeed -maxdepth 2 -name '*.hpp')
 compile -DLANEFEED_DECLARATIONS_ONLY <<<"$all"
 compile -ULANEFEED_DECLARATIONS_ONLY <<<"$public"
+python3 "$root/tests/headers/public_names.py"
 echo "headers: $(wc -l <<<"$all"$'\n'"$public") passed, 0 failed"

@@ -68,6 +68,7 @@ TEST_CASE("catalogs") {
   const lf::ImageFolder folder(photos);
   CHECK((folder.size() == 4 && folder.label(3) == 1 && folder.left_out() == 0));
   CHECK(folder.classes() == std::vector<std::string>{"cat", "dog"});
+  folder.read_ahead(0);
   CHECK(folder.name(0) == photos + "/cat/0.jpg");
 
   lf::CatalogOptions options;

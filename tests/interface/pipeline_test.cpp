@@ -61,6 +61,7 @@ TEST_CASE("decoding") {
 
   options.color = lf::Color::gray;
   options.custom_decoders.push_back(std::make_shared<OnePixel>());
+  CHECK(!options.custom_decoders[0]->read_size(jpeg));
   CHECK(*lf::decode(lf::as_bytes(std::string("aaa")), options).view().data() == 'a');
 }
 

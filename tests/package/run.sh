@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Takes Lanefeed into other projects in each documented way, and runs what they build. These builds
+# Takes Lanefeed into other projects in each documented way, and runs what they build. Most builds
 # are unoptimized, since it is the packaging that is under test.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
@@ -35,10 +35,21 @@ links_no_codec() {
 # (120 / 255 - 0.485) / 0.229
 own_loader_works() { says "first value is -0.0629" "$1"; }
 
+training_loop_works() { says "1 images; the first has label 0" "$1" photos; }
+
+# documented LANGUAGE N: prints that block of code from docs/building.md.
+documented() {
+  awk -v fence="\`\`\`$1" -v wanted="$2" '/^```$/ { inside = 0 } inside; $0 == fence { inside = ++n == wanted }' \
+    "$root/docs/building.md"
+}
+
 check_install() {
-  cmake -S "$root" -B install -DLANEFEED_BUILD_TESTS=OFF -DLANEFEED_BUILD_BENCH=OFF
-  cmake --install install --prefix "$work/before"
-  mv before prefix
+  mkdir repository
+  cp -R "$root"/{CMakeLists.txt,LICENSE,cmake,include,toolchains} repository
+  documented sh 1 >install.sh
+  (cd repository && HOME=$work bash -e ../install.sh)
+  rm -r repository/build
+  mv .local prefix
 }
 
 check_add_subdirectory() {
@@ -49,36 +60,42 @@ check_add_subdirectory() {
 
 check_find_package() {
   cmake -S "$root/examples" -B examples -DCMAKE_PREFIX_PATH="$work/prefix"
-  cmake --build examples --parallel "$cpus"
+  cmake --build examples --parallel "$cpus" --target own_loader own_decoder
   own_loader_works examples/own_loader
   links_no_codec examples/own_loader
   says "the label is now" examples/own_decoder
-  says "1 images; the first has label 0" examples/training_loop photos
+}
+
+check_compiled_once() {
+  mkdir once
+  documented cmake 1 >once/CMakeLists.txt
+  cp "$root/examples/training_loop.cpp" once/main.cpp
+  cmake -S once -B once/build -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_BUILD_TYPE=None
+  cmake --build once/build --parallel "$cpus"
+  training_loop_works once/build/main
 }
 
 # Without libjpeg, which the kernels do not need.
 check_fetch_content() {
-  mkdir repository
-  cp -R "$root"/{CMakeLists.txt,cmake,include} repository
   git -C repository init --quiet --initial-branch main
   git -C repository add .
   git -C repository -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false \
     commit --quiet --message "The working tree"
   cmake -S "$root/tests/package" -B fetch -DWAY=fetch -DURL="file://$work/repository" \
-    -DCMAKE_DISABLE_FIND_PACKAGE_JPEG=ON
-  cmake --build fetch --parallel "$cpus"
+    -DCMAKE_DISABLE_FIND_PACKAGE_JPEG=ON -DCMAKE_CXX_FLAGS="$CXXFLAGS -ffast-math"
+  says "-O2 -fno-fast-math" cmake --build fetch --parallel "$cpus" --verbose
   own_loader_works fetch/own_loader
   links_no_codec fetch/own_loader
 }
 
 check_pkg_config() {
+  ln -s prefix .local
+  cp "$root/examples/training_loop.cpp" main.cpp
+  documented sh 2 >build.sh
   # By a relative path, since pkg-config's words cannot hold the space in this folder's name.
-  export PKG_CONFIG_PATH=prefix/share/pkgconfig
-  local flags
-  read -ra flags <<<"$CXXFLAGS $(pkg-config --cflags --libs lanefeed)"
-  "${CXX:-c++}" -std=c++17 -I "$root/tests" "$root/tests/package/consumer.cpp" "${flags[@]}" -o plain
-  ./plain photos/grey/0.jpg
-  pkg-config --libs lanefeed-kernels >libraries
+  HOME=. bash -e build.sh
+  training_loop_works ./main
+  PKG_CONFIG_PATH=prefix/share/pkgconfig pkg-config --libs lanefeed-kernels >libraries
   grep -- -lhwy libraries
   ! grep -E 'jpeg|png|webp' libraries
 }
@@ -95,7 +112,8 @@ check_missing_dependencies() {
 }
 
 passed=0
-for check in install add_subdirectory find_package fetch_content pkg_config missing_dependencies; do
+for check in install add_subdirectory find_package compiled_once fetch_content pkg_config \
+  missing_dependencies; do
   # As a job, since `set -e` does not hold in a function whose status is tested.
   "check_$check" >log 2>&1 &
   if ! wait $!; then

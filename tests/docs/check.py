@@ -1,0 +1,119 @@
+"""Compiles the manual's C++, runs its programs and loads, and follows its links and flags."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build/release"
+LOAD = BUILD / "bin/lanefeed-load"
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+# A block that includes no header of ours follows one that did.
+PRELUDE = "#include <lanefeed/lanefeed.hpp>\nnamespace lf = lanefeed;\n"
+COMPILE = [os.environ.get("CXX", "c++"), "-std=c++17", "-Wall", "-Wpedantic", "-Werror"]
+COMPILE += [
+    "-DLANEFEED_DECLARATIONS_ONLY",
+    f"-I{ROOT}/include",
+    f"-I{ROOT}/tests/docs",
+    "-xc++",
+    "-",
+]
+LINK = ["-xnone", BUILD / "liblanefeed_compiled.a", "-pthread", "-lhwy", "-lsleef", "-ljpeg"]
+LINK += ["-lpng", "-lwebpdemux", "-lwebp"]
+
+
+def run(command, folder, text=""):
+    result = subprocess.run(
+        command, cwd=folder, input=text, text=True, capture_output=True, timeout=600, check=False
+    )
+    assert result.returncode == 0, f"{command[0]} failed:\n{result.stdout}{result.stderr}"
+    return result.stdout
+
+
+def make_data(folder):
+    """The data sets that the pages name."""
+    train = folder / "imagenet/train"
+    shutil.copytree(ROOT / "tests/interface/stored/photos", train)
+    (folder / "imagenet/train.csv").write_text("train/cat/0.jpg,0\ntrain/dog/2.jpg,1\n")
+    for shard in range(128):
+        with tarfile.open(folder / f"imagenet/train-{shard:03}.tar", "w") as tar:
+            tar.add(train / "cat/1.jpg", f"{shard}.jpg")
+
+
+def check_cpp(code, program, folder):
+    source = code if "#include <lanefeed/" in code else PRELUDE + code
+    if "int main(" in code:
+        run([*COMPILE, *LINK, "-o", program], folder, source)
+        run([folder / program], folder)
+    else:
+        run([*COMPILE, "-fsyntax-only"], folder, source)
+
+
+def check_shell(code, folder):
+    run(["bash", "-n"], folder, code)
+    for line in code.splitlines():
+        words = shlex.split(line.removesuffix("\\"), comments=True)
+        if words[:2] == ["./dev", "run"] and "[" not in line:
+            run([LOAD, *words[2:]], folder)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", FENCE.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", text).lower().replace(" ", "-") for text in headings}
+
+
+def check_references(page):
+    prose = FENCE.sub("", page.read_text())
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists(), f"there is no {name}"
+        assert not anchor or anchor in anchors(target), f"{target.name} has no #{anchor}"
+    folders = "include|tests|bench|python|cmake|scripts|examples|toolchains"
+    for path in re.findall(rf"`((?:{folders})/[a-z0-9_/.-]*)[` ]", prose):
+        assert (ROOT / path).exists(), f"there is no {path}"
+
+
+def check_flags(page, known):
+    """On these pages, a flag on its own is one of lanefeed-load's."""
+    for flag in re.findall(r"`(--[a-z-]+)", page.read_text()):
+        assert flag in known, f"lanefeed-load has no {flag}"
+
+
+def checks(folder):
+    flags = set(re.findall(r"--[a-z-]+", run([LOAD, "--help"], folder)))
+    for page in PAGES:
+        name, text = page.relative_to(ROOT), page.read_text()
+        yield name, partial(check_references, page)
+        if page.parent.name == "docs" and page.stem in ("bottlenecks", "data", "seek-index"):
+            yield name, partial(check_flags, page, flags)
+        for block in FENCE.finditer(text):
+            line = text.count("\n", 0, block.start()) + 1
+            language, code = block.groups()
+            if language == "cpp":
+                yield f"{name}:{line}", partial(check_cpp, code, f"{page.stem}-{line}", folder)
+            elif language == "sh":
+                yield f"{name}:{line}", partial(check_shell, code, folder)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(int(sys.argv[1])) as pool:
+        make_data(Path(folder))
+        started = [(place, pool.submit(check)) for place, check in checks(Path(folder))]
+        failures = [f"{place}: {job.exception()}" for place, job in started if job.exception()]
+    print(*failures, sep="\n")
+    print(f"docs: {len(started) - len(failures)} passed, {len(failures)} failed")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
