@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# ./dev bench [NAME [ARGUMENTS]]. A benchmark is a folder of bench/ with a run.sh.
+# ./dev bench [PHOTOS], or ./dev bench NAME [ARGUMENTS]. A benchmark is a folder of bench/ with a
+# run.sh. Each rewrites its page, and with it docs/performance.md and the README's figures.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
@@ -8,17 +9,30 @@ export PYTHONPATH=$root/bench${PYTHONPATH:+:$PYTHONPATH}
 names=()
 for script in "$root"/bench/*/run.sh; do names+=("$(basename "$(dirname "$script")")"); done
 
-if [[ $# -eq 0 ]]; then
-  failed=()
+run_all() {
+  local name start failed=()
   for name in "${names[@]}"; do
     say "benchmark: $name"
+    start=$SECONDS
     bash "$root/bench/$name/run.sh" || failed+=("$name")
+    say "$name took $((SECONDS - start)) s"
   done
-  ((${#failed[@]} == 0)) || die "these benchmarks did not finish: ${failed[*]}"
+  ((${#failed[@]} == 0)) || die "these did not finish, so their pages may be old: ${failed[*]}"
+}
+
+if [[ $# -eq 0 ]]; then
+  run_all
 elif [[ $1 == --list ]]; then
   printf '%s\n' "${names[@]}"
-elif [[ -f $root/bench/$1/run.sh ]]; then
+elif [[ $1 == --help || $1 == -h ]]; then
+  echo "Usage: ./dev bench [PHOTOS]          all of them, on a folder of class folders of JPEGs"
+  echo "       ./dev bench NAME [--help]     one of: ${names[*]}"
+elif [[ " ${names[*]} " == *" $1 "* ]]; then
   exec bash "$root/bench/$1/run.sh" "${@:2}"
+elif [[ $# -eq 1 && -d $1 ]]; then
+  [[ -n $(find -L "$1" -mindepth 2 -maxdepth 2 -iregex '.*\.jpe?g' -print -quit) ]] ||
+    die "$1 is not a folder of class folders with JPEGs in them"
+  LANEFEED_BENCH_PHOTOS=$(realpath "$1") run_all
 else
-  die "there is no benchmark '$1': choose from ${names[*]}"
+  die "'$*' is neither a folder of photos nor a benchmark: choose from ${names[*]}"
 fi

@@ -3,28 +3,15 @@
 import io
 import os
 import random
-import shutil
 import struct
 import tarfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from PIL import Image
 
 CLASSES = 1000
-
-
-def kept(path: Path, make: Callable[[Path], None]) -> Path:
-    """Fills the folder under another name, so that an interrupted run leaves no half of one."""
-    if not path.exists():
-        partial = path.with_suffix(".partial")
-        shutil.rmtree(partial, ignore_errors=True)
-        partial.mkdir(parents=True)
-        make(partial)
-        os.sync()  # dirty pages cannot be dropped from the cache
-        partial.rename(path)
-    return path
 
 
 def imagenet_names(count: int) -> Iterator[tuple[str, int]]:

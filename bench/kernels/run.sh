@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# ./dev bench kernels [FLAGS]: every kernel on every instruction set present, with Google
-# Benchmark's flags. Without flags it rewrites the page in docs/ for the default instruction set.
+# ./dev bench kernels [FLAGS]: the page for the default instruction set. With Google Benchmark's
+# flags (--benchmark_...), it runs that program instead, on every instruction set present.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 
-build release bench-kernels
-program=$root/build/release/bin/bench-kernels
-(($# == 0)) || exec "$program" "$@"
+if [[ ${1:-} == --benchmark_* ]]; then
+  build release bench-kernels
+  exec "$root/build/release/bin/bench-kernels" "$@"
+fi
 need python3
-python3 "$root/bench/kernels/write_page.py" "$program" "$root/docs/performance/kernels.md"
+build release bench-kernels lanefeed-load
+exec python3 "$root/bench/kernels/write_page.py" "$@"

@@ -1,73 +1,84 @@
-"""write_page.py BENCH_KERNELS PAGE: tables of the default instruction set's microbenchmarks."""
+"""Times every kernel on the default instruction set. Flags that start with --benchmark_ go to
+Google Benchmark instead, which then runs every instruction set present."""
 
 import json
-import statistics
 import subprocess
-import sys
 from collections import defaultdict
-from pathlib import Path
+from statistics import median
 from typing import Any
 
-from machine import cpu_name
+from harness.arguments import Parser
+from harness.machine import ARCHITECTURE
+from harness.page import Page
+from harness.paths import PROGRAMS
 
-ROUNDS = 5
 DTYPES = ["u8", "f32", "f16", "bf16"]
 FILTERS = ["nearest", "box", "bilinear", "hamming", "bicubic", "lanczos"]
 
-
-def run(program: str, pattern: str) -> Any:
-    flags = [
-        "--benchmark_format=json",
-        "--benchmark_min_time=0.006",
-        f"--benchmark_filter={pattern}",
-    ]
-    return json.loads(subprocess.run([program, *flags], check=True, stdout=subprocess.PIPE).stdout)
+# Each kernel's result in each round.
+Runs = dict[str, list[Any]]
 
 
-def table(columns: list[str], rows: dict[str, dict[str, str]]) -> list[str]:
-    lines = ["| | " + " | ".join(columns) + " |", "| --- " * (len(columns) + 1) + "|"]
-    for name, cells in rows.items():
-        lines.append(f"| {name} | " + " | ".join(cells.get(c, "") for c in columns) + " |")
-    return [*lines, ""]
-
-
-def main(program: str, page: Path) -> None:
-    isa = run(program, "memcpy/150528")["context"]["default_isa"]
-    runs: dict[str, list[Any]] = defaultdict(list)
-    for _ in range(ROUNDS):
-        for result in run(program, f"/{isa}/")["benchmarks"]:
+def measure(isa: str, rounds: int) -> Runs:
+    command = [str(PROGRAMS / "bench-kernels"), "--benchmark_format=json"]
+    command += ["--benchmark_min_time=0.006", f"--benchmark_filter=/{isa}/"]
+    runs: Runs = defaultdict(list)
+    for _ in range(rounds):
+        for result in json.loads(subprocess.check_output(command))["benchmarks"]:
             runs[result["name"].split(f"/{isa}/")[0]].append(result)
+    return runs
 
-    resizes: dict[str, dict[str, str]] = defaultdict(dict)
-    copies: dict[str, dict[str, str]] = defaultdict(dict)
-    missed = []
+
+def micros(results: list[Any]) -> float:
+    return float(median(result["real_time"] for result in results))
+
+
+def add_grid(page: Page, columns: list[str], rows: dict[str, dict[str, str]]) -> None:
+    lines = ([name, *(cells.get(column, "") for column in columns)] for name, cells in rows.items())
+    page.table(["", *columns], lines)
+
+
+def add_resizes(page: Page, runs: Runs) -> None:
+    rows: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, results in runs.items():
+        _, kind, *rest = name.split("/")
+        rows[" ".join(rest).replace("_", " ")][kind] = f"{micros(results):,.0f}"
+    page.heading("Resize")
+    page.text("In µs, weights included.")
+    add_grid(page, FILTERS, rows)
+
+
+def add_copies(page: Page, runs: Runs) -> None:
+    rows: dict[str, dict[str, str]] = defaultdict(dict)
+    halves: dict[str, float] = {}
+    others: dict[str, float] = {}
     for name, results in runs.items():
         kernel, first, *rest = name.split("/")
-        micros = statistics.median(result["real_time"] for result in results)
-        if kernel == "resize":
-            resizes[" ".join(rest).replace("_", " ")][first] = f"{micros:,.0f}"
-            continue
-        ratios = sorted(result["x_memcpy"] for result in results)
-        ratio = statistics.median(ratios)
         dtype = rest[0] if kernel == "collate" else "u8"
-        cell = f"{micros:.1f} µs, **{ratio:.2f}×** ({ratios[0]:.1f} to {ratios[-1]:.1f})"
-        copies[f"{kernel} {first} {rest[-1].replace('_', ' ')}"][dtype] = cell
-        if ratio > (3 if dtype.endswith("16") else 2):
-            missed.append(f"`{name}`")
+        ratios = sorted(result["x_memcpy"] for result in results)
+        spread = f"**{median(ratios):.2f}×** ({ratios[0]:.1f} to {ratios[-1]:.1f})"
+        row = rows[f"{kernel} {first} {rest[-1].replace('_', ' ')}"]
+        row[dtype] = f"{micros(results):.1f} µs, {spread}"
+        (halves if dtype.endswith("16") else others)[f"`{name}`"] = median(ratios)
+    page.heading("Flip and collate, at 224×224")
+    page.text("""Each takes turns with a `memcpy` of the larger of its input and output. A cell has
+        its time, then that over `memcpy`'s, with the range of the rounds.""")
+    add_grid(page, DTYPES, rows)
+    reason = "x86 copies" if ARCHITECTURE == "x86_64" else ""
+    page.target("Flip and collate, time over `memcpy`'s", "at most", 2, "×", others, reason)
+    page.target("Collate to 16-bit floats, time over `memcpy`'s", "at most", 3, "×", halves, reason)
 
-    lines = ["# Kernel microbenchmarks", ""]
-    lines += [f"Written by `./dev bench kernels`, on one thread of an {cpu_name()}, with {isa}."]
-    lines += [f"Figures are medians of {ROUNDS} rounds, with warm caches.", ""]
-    lines += ["## Resize", "", "In µs, weights included.", "", *table(FILTERS, resizes)]
-    lines += ["## Flip and collate, at 224×224", ""]
-    lines += ["Each takes turns with a `memcpy` of the larger of its input and output. A cell has"]
-    lines += ["its time, then that over `memcpy`'s, with the range of the rounds. The target is at"]
-    lines += [
-        f"most 2×, or 3× for the 16-bit floats. Missed by: {', '.join(missed) or 'none'}.",
-        "",
-    ]
-    page.write_text("\n".join([*lines, *table(DTYPES, copies)]))
+
+def main() -> None:
+    options = Parser("kernels", __doc__, rounds=5).parse()
+    page = Page("kernels", "Kernel microbenchmarks", options)
+    runs = measure(page.record.facts["instruction set"], options.rounds)
+    page.text(f"On one thread, with warm caches. Figures are medians of {options.rounds} rounds.")
+    resizes = {name: runs.pop(name) for name in list(runs) if name.startswith("resize/")}
+    add_resizes(page, resizes)
+    add_copies(page, runs)
+    page.publish()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    main()

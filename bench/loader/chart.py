@@ -1,11 +1,12 @@
 """Draws step times as SVG."""
 
-import html
 import math
+
+from harness import svg
 
 WIDTH, HEIGHT = 760, 320
 LEFT, RIGHT, TOP, BOTTOM = 56, 16, 40, 44
-COLOURS = ["#1769aa", "#d1600f"]
+COLOURS = [svg.BLUE, svg.ORANGE]
 
 
 def step_chart(series: dict[str, list[float]], steps_per_epoch: int) -> str:
@@ -22,15 +23,9 @@ def step_chart(series: dict[str, list[float]], steps_per_epoch: int) -> str:
         return round(HEIGHT - BOTTOM - seconds / (ticks * tick) * (HEIGHT - TOP - BOTTOM), 1)
 
     def text(at: tuple[float, float], words: str, anchor: str, colour: str = "#333") -> str:
-        place = f'x="{at[0]}" y="{at[1]}" text-anchor="{anchor}"'
-        return f'<text {place} fill="{colour}">{html.escape(words)}</text>'
+        return svg.text(*at, words, f'text-anchor="{anchor}" fill="{colour}"')
 
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}"'
-        f' width="{WIDTH}" font-family="sans-serif" font-size="13">',
-        f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>',
-        text((8, 22), "seconds for a batch", "start"),
-    ]
+    parts = [text((8, 22), "seconds for a batch", "start")]
     for level in (i * tick for i in range(ticks + 1)):
         parts.append(f'<path d="M{LEFT} {y(level)}H{WIDTH - RIGHT}" stroke="#ddd"/>')
         parts.append(text((LEFT - 8, y(level) + 4), f"{level:g}", "end"))
@@ -44,4 +39,4 @@ def step_chart(series: dict[str, list[float]], steps_per_epoch: int) -> str:
         parts.append(f'<polyline points="{line}" fill="none" stroke="{COLOURS[i]}"/>')
         parts += [f'<circle cx="{a}" cy="{b}" r="3" fill="{COLOURS[i]}"/>' for a, b in points]
         parts.append(text((400 + 120 * i, 22), f"● {name}", "start", COLOURS[i]))
-    return "\n".join([*parts, "</svg>"]) + "\n"
+    return svg.picture(WIDTH, HEIGHT, 13, parts)

@@ -2,123 +2,94 @@
 
 import itertools
 import math
-import os
-import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from statistics import mean, median
 
-import PIL
 import torch
-import torchvision
 from chart import step_chart
-from common import link_photos, load, met, parse_arguments, publish, spread
-from machine import hardware
-from torchvision import transforms
+from harness.arguments import Parser
+from harness.load import load
+from harness.machine import CPUS
+from harness.page import Page
+from harness.photos import link_photos
+from harness.rounds import alternate, with_range
+from harness.torchvision_peers import pillow_dataset
+from harness.versions import torchvision_versions
 
 BATCH_SIZE = 512
 EPOCHS = 3
-WORKERS = len(os.sched_getaffinity(0))
 # A worker of PyTorch's makes whole batches, so each needs a few.
-STEPS_PER_EPOCH = 3 * WORKERS
-TARGET = 1.5
+STEPS_PER_EPOCH = 3 * CPUS
 OURS, THEIRS = "Lanefeed", "PyTorch's DataLoader"
 
-# Each run's step times, in seconds. The first includes making the loader.
-Runs = list[list[float]]
+# One run's step times, in seconds. The first includes making the loader.
+Steps = list[float]
+SLOW_STEPS: dict[str, Callable[[Steps], float]] = {
+    "first batch": lambda steps: steps[0],
+    "slowest first batch of a later epoch": lambda s: max(s[STEPS_PER_EPOCH::STEPS_PER_EPOCH]),
+    "99th percentile": lambda steps: sorted(steps)[math.ceil(0.99 * len(steps)) - 1],
+}
 
 
-def lanefeed_steps(programs: Path, data: Path) -> list[float]:
-    report = load(programs, data, f"--batch-size {BATCH_SIZE} --epochs {EPOCHS}")
+def lanefeed_steps(data: Path) -> Steps:
+    report = load(data, f"--index off --batch-size {BATCH_SIZE} --epochs {EPOCHS}")
     steps = [seconds for epoch in report["epochs"] for seconds in epoch["batch_seconds"]]
     steps[0] += report["setup_seconds"]
     return steps
 
 
-def pytorch_steps(data: Path) -> list[float]:
-    recipe = [
-        transforms.RandomResizedCrop(224),
-        transforms.RandomHorizontalFlip(),
-        transforms.PILToTensor(),
-    ]
-    dataset = torchvision.datasets.ImageFolder(data, transforms.Compose(recipe))
+def pytorch_steps(data: Path) -> Steps:
+    dataset = pillow_dataset(data)
     times = [time.perf_counter()]
     loader = torch.utils.data.DataLoader(
-        dataset, BATCH_SIZE, shuffle=True, num_workers=WORKERS, persistent_workers=True
+        dataset, BATCH_SIZE, shuffle=True, num_workers=CPUS, persistent_workers=True
     )
     for _ in range(EPOCHS):
         times += [time.perf_counter() for _ in loader]
     return [after - before for before, after in itertools.pairwise(times)]
 
 
-def p99(steps: list[float]) -> float:
-    return sorted(steps)[math.ceil(0.99 * len(steps)) - 1]
-
-
-def table(runs: dict[str, Runs]) -> list[str]:
-    def row(title: str, measure: Callable[[list[float]], float], digits: int) -> str:
-        cells = (spread(map(measure, runs[name]), digits) for name in (OURS, THEIRS))
-        return f"| {title} | {' | '.join(cells)} |"
-
-    lines = [
-        f"| | {OURS} | {THEIRS} | target |",
-        "| --- | --- | --- | --- |",
-        row("mean step, ms", lambda steps: 1e3 * statistics.mean(steps), 0) + " |",
-        row("median step, ms", lambda steps: 1e3 * statistics.median(steps), 0) + " |",
+def add_table(page: Page, runs: dict[str, list[Steps]]) -> None:
+    rows = [
+        [title, *(with_range(map(average, own), 0, scale=1e3) for own in runs.values())]
+        for title, average in (("mean step, ms", mean), ("median step, ms", median))
     ]
-    slow_steps: dict[str, Callable[[list[float]], float]] = {
-        "first batch": lambda steps: steps[0],
-        "slowest first batch of a later epoch": lambda s: max(s[STEPS_PER_EPOCH::STEPS_PER_EPOCH]),
-        "99th percentile": p99,
-    }
-    for title, pick in slow_steps.items():
-
-        def ratio(steps: list[float], pick: Callable[[list[float]], float] = pick) -> float:
-            return pick(steps) / statistics.median(steps)
-
-        verdict = met(statistics.median(map(ratio, runs[OURS])) <= TARGET)
-        lines.append(row(f"{title}, in median steps", ratio, 2) + f" {TARGET}: {verdict} |")
-    return lines
+    ours = {}
+    for title, pick in SLOW_STEPS.items():
+        slow = {name: [pick(steps) / median(steps) for steps in own] for name, own in runs.items()}
+        rows.append([f"{title}, in median steps", *(with_range(own, 2) for own in slow.values())])
+        ours[title] = median(slow[OURS])
+    page.table(["", *runs], rows)
+    page.target("First batches and the 99th percentile, in median steps", "at most", 1.5, "", ours)
 
 
 def main() -> None:
-    args = parse_arguments(__doc__, rounds=3)
-    runs: dict[str, Runs] = {OURS: [], THEIRS: []}
+    options = Parser("loader steps", __doc__, rounds=3, photos=True).parse()
+    page = Page("loader-steps", "The loader's step times", options)
+    page.record.facts |= torchvision_versions()
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder)
-        link_photos(args.photos, data, STEPS_PER_EPOCH * BATCH_SIZE)
-        load(args.programs, args.photos, "")  # warms the page cache
-        for _ in range(args.rounds):
-            runs[OURS].append(lanefeed_steps(args.programs, data))
-            runs[THEIRS].append(pytorch_steps(data))
+        link_photos(options.photos, data, STEPS_PER_EPOCH * BATCH_SIZE)
+        load(options.photos, "--index off")  # warms the page cache
+        loaders = {OURS: partial(lanefeed_steps, data), THEIRS: partial(pytorch_steps, data)}
+        runs = alternate(loaders, options.rounds)
 
-    chart = args.page.with_suffix(".svg")
-    chart.write_text(step_chart({name: runs[name][-1] for name in runs}, STEPS_PER_EPOCH))
-    lines = [
-        "# The loader's step times",
-        "",
-        "`./dev bench loader steps PHOTOS` writes this page.",
-        "",
-        f"Both loaders run the train recipe to uint8 batches of {BATCH_SIZE} on {WORKERS} workers,",
-        f"for {EPOCHS} epochs of {STEPS_PER_EPOCH} steps, and the consumer takes no time. Lanefeed",
-        "has no seek index, and PyTorch keeps its workers between epochs. The first batch includes",
-        f"making the loader. They alternate for {args.rounds} rounds. Figures are medians over the",
-        "rounds, with the range; in a run this short, the 99th percentile is the slowest step.",
-        "",
-        f"- Photos: `{args.photos.name}`, repeated, from the page cache.",
-        f"- Hardware: {hardware()}.",
-        f"- Peer: torch {torch.__version__}, torchvision {torchvision.__version__}, "
-        f"Pillow {PIL.__version__}.",
-        "",
-        *table(runs),
-        "",
-        f"![The step times of the last round]({chart.name})",
-        "",
-        "Each of PyTorch's workers makes a whole batch, so its batches come in bursts: compare its",
-        "mean. Lanefeed's workers share each batch.",
-    ]
-    publish(args.page, lines)
+    page.text(f"""Both loaders run the train recipe to uint8 batches of {BATCH_SIZE} on {CPUS}
+        workers, for {EPOCHS} epochs of {STEPS_PER_EPOCH} steps, and the consumer takes no time.
+        The photos are repeated, and come from the page cache. Lanefeed has no seek index, and
+        PyTorch keeps its workers between epochs. The first batch includes making the loader. They
+        alternate for {options.rounds} rounds. Figures are medians over the rounds, with the range;
+        in a run of under 100 steps, the 99th percentile is the slowest.""")
+    add_table(page, runs)
+    last = {name: own[-1] for name, own in runs.items()}
+    page.chart("The step times of the last round", step_chart(last, STEPS_PER_EPOCH))
+    page.text("""Each of PyTorch's workers makes a whole batch, so its batches come in bursts:
+        compare its mean. Lanefeed's workers share each batch.""")
+    page.publish()
 
 
 if __name__ == "__main__":

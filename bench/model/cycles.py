@@ -3,7 +3,11 @@ branch misses."""
 
 import re
 import subprocess
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+from harness.machine import CPUS
 from tracer import Trace
 
 # Their names, and LLVM's.
@@ -32,7 +36,7 @@ known: dict[int, str] = {}
 
 
 def disassemble(words: list[int]) -> str:
-    new = sorted(set(words) - known.keys())
+    new = sorted(word for word in set(words) if word not in known)
     text = "\n".join(" ".join(map(hex, word.to_bytes(4, "little"))) for word in new)
     command = [
         "llvm-mc-19",
@@ -51,7 +55,7 @@ def disassemble(words: list[int]) -> str:
     return "\n".join(known[word] for word in words)
 
 
-def cycles(trace: Trace, core: str) -> float:
+def trace_cycles(trace: Trace, core: str) -> float:
     """The sample's cycles for each instruction, times all the instructions."""
     command = ["llvm-mca-19", f"-mtriple={TRIPLE}", f"-mcpu={CORES[core]}", "-iterations=1"]
     command += ["-all-views=false", "-summary-view"]
@@ -62,3 +66,8 @@ def cycles(trace: Trace, core: str) -> float:
     if int(facts.get("Instructions", 0)) != len(trace.sample):
         raise SystemExit(f"llvm-mca could not model this for {core}:\n{result.stderr[:2000]}")
     return int(facts["Total Cycles"]) / len(trace.sample) * trace.instructions
+
+
+def cycles(traces: Iterable[Trace], core: str) -> list[float]:
+    with ThreadPoolExecutor(CPUS) as pool:
+        return list(pool.map(partial(trace_cycles, core=core), traces))

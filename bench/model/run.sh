@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# ./dev bench model [FLAGS]: the kernels' modelled cost on Arm, beside the peers'. Without flags it
-# rewrites the page in docs/.
+# ./dev bench model [FLAGS]: the kernels' modelled cost on Arm, beside the peers'.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 
@@ -23,5 +22,4 @@ if [[ ! -f $python/done ]]; then
   touch "$python/done"
 fi
 
-(($#)) || set -- --out "$root/docs/performance/arm-kernels.md"
-PYTHONPATH=$root/bench/peers python3 "$root/bench/model/kernels.py" "$root/build/arm/bin/trace-kernels" "$python" "$@"
+PYTHONPATH=$PYTHONPATH:$root/bench/peers python3 "$root/bench/model/kernels.py" "$@"

@@ -7,8 +7,6 @@ namespace lf = lanefeed;
 
 extern "C" {
 
-const char* bridge_isa() { return lf::isa_name(lf::active_isa()); }
-
 // A Resizer keeps its memory between calls, but never its weights.
 void* bridge_new(int filter) { return new lf::Resizer(static_cast<lf::Filter>(filter)); }
 

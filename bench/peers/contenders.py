@@ -20,7 +20,6 @@ class Job(NamedTuple):
 
 def bridge() -> ctypes.CDLL:
     library = ctypes.CDLL(os.environ["LANEFEED_BRIDGE"])
-    library.bridge_isa.restype = ctypes.c_char_p
     library.bridge_new.restype = ctypes.c_void_p
     return library
 
@@ -107,17 +106,18 @@ class Contender(NamedTuple):
     prepare: Callable[[bytes, Size, Size, str], Job | None]
     package: str
     antialiased: bool = True
+    x86_only: bool = False
 
     def version(self) -> str:
-        return metadata.version(self.package) if self.package else bridge().bridge_isa().decode()
+        return metadata.version(self.package)
 
 
 CONTENDERS = {
     "Lanefeed": Contender(lanefeed, ""),
     "Pillow": Contender(pillow, "pillow"),
-    "Pillow-SIMD": Contender(pillow, "pillow-simd"),
+    "Pillow-SIMD": Contender(pillow, "pillow-simd", x86_only=True),
     "pic-scale": Contender(pic_scale, "pic-scale"),
-    "cykooz.resizer": Contender(cykooz, "cykooz.resizer"),
+    "cykooz.resizer": Contender(cykooz, "cykooz.resizer", x86_only=True),
     "torch": Contender(torch_uint8, "torch"),
     "OpenCV area": Contender(opencv_area, "opencv-python-headless"),
     "OpenCV": Contender(opencv, "opencv-python-headless", antialiased=False),

@@ -1,20 +1,26 @@
-"""The peer comparison as a Markdown page and an SVG chart."""
+"""The peer comparison's tables, chart and targets."""
 
-import textwrap
-from html import escape
+from collections.abc import Sequence
+from statistics import median
 from typing import NamedTuple
 
 from contenders import CONTENDERS
-from shapes import train_crops
+from harness import svg
+from harness.machine import ARCHITECTURE
+from harness.page import Page
+from harness.rounds import with_quartiles
+from shapes import FILTERS, train_crops
 
 
 class Result(NamedTuple):
     seconds: float
-    ratio: float  # to Lanefeed's time in the same round
-    low: float
-    high: float
+    ratios: list[float]  # to Lanefeed's time, in each round
     differing: int
     share: float
+
+    @property
+    def ratio(self) -> float:
+        return median(self.ratios)
 
 
 class Row(NamedTuple):
@@ -22,72 +28,89 @@ class Row(NamedTuple):
     kind: str
     results: dict[str, Result]
 
+    def antialiased(self) -> dict[str, Result]:
+        return {name: each for name, each in self.results.items() if CONTENDERS[name].antialiased}
+
 
 def cell(name: str, result: Result | None) -> str:
     if result is None:
         return "no such filter"
     parts = [f"{result.seconds * 1e6:,.0f} µs"]
     if name != "Lanefeed":
-        parts.append(f"**{result.ratio:.2f}×** ({result.low:.2f} to {result.high:.2f})")
+        middle, _, quartiles = with_quartiles(result.ratios, 2).partition(" ")
+        parts.append(f"**{middle}×** {quartiles}")
     differing = f"{result.differing:,} differ ({result.share:.1%})"
     return ", ".join([*parts, differing if result.differing else "0 differ"])
 
 
-def page(rows: list[Row], versions: dict[str, str], cpu: str, rounds: int) -> str:
-    crops = train_crops(20)
-    enlarged = sum(min(size) < 224 for size in crops)
-    paragraphs = [
-        f"Written by `./dev bench peers`, on one thread of an {cpu}. Versions: "
-        + ", ".join(f"{name} {version}" for name, version in versions.items())
-        + ".",
-        f"The contenders take turns on one CPU for {rounds} rounds. A cell has the median time for "
-        "one RGB image, the median of that time over Lanefeed's in the same round with its "
-        "quartiles, and the number of bytes that differ from Pillow's. Each call is made from "
-        "Python and computes its weights. The images are noise, which shows differences more "
-        f"than photos do. The train crops are {len(crops)} sizes that RandomResizedCrop draws from "
-        f"500×375, of which {enlarged} enlarge a side.",
-        "Pillow-SIMD is built with AVX2. pic-scale takes and returns only PIL images, so its time "
-        "includes converting them. OpenCV's bilinear, bicubic and Lanczos are not antialiased: "
-        "they skip most pixels of a large image. Its one antialiased filter is area.",
-    ]
-    lines = ["# Resize beside its peers", "", "![Time over Lanefeed's](resize.svg)", ""]
-    for paragraph in paragraphs:
-        lines += [textwrap.fill(paragraph, 100, break_on_hyphens=False), ""]
-    for shape in dict.fromkeys(row.shape for row in rows):
-        group = [row for row in rows if row.shape == shape]
-        lines += [f"## {shape}", "", "| | " + " | ".join(row.kind for row in group) + " |"]
-        lines.append("| --- " * (len(group) + 1) + "|")
-        for name in versions:
-            cells = [cell(name, row.results.get(name)) for row in group]
-            lines.append(f"| {name} | " + " | ".join(cells) + " |")
-        lines.append("")
-    return "\n".join(lines)
-
-
 def chart(rows: list[Row]) -> str:
     """A panel for each shape and filter, with a bar for each antialiased contender."""
-    width, height, left, longest = 300, 165, 100, 5
-    columns = len({row.kind for row in rows})
-    size = f'width="{columns * width}" height="{40 + len(rows) // columns * height}"'
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="11">',
-        f'<rect {size} fill="white"/>',
-        '<text x="10" y="22" font-size="14">Resize time over Lanefeed\'s: shorter is faster. '
-        f"Blue bars give Pillow's bytes. Bars stop at {longest}×.</text>",
-    ]
+    width, height, longest, columns = 300, 165, 5, len(FILTERS)
+    caption = "Resize time over Lanefeed's: shorter is faster. Blue bars give Pillow's bytes."
+    parts = [svg.text(10, 22, f"{caption} Bars stop at {longest}×.", 'font-size="14"')]
     for index, row in enumerate(rows):
+        bars = [
+            svg.Bar(
+                name,
+                30 * min(result.ratio, longest),
+                f"{result.ratio:.1f}×",
+                svg.GREY if result.differing else svg.BLUE,
+            )
+            for name, result in sorted(row.antialiased().items(), key=lambda item: item[1].ratio)
+        ]
         x, y = index % columns * width, 55 + index // columns * height
-        title = escape(f"{row.shape}, {row.kind}")
-        parts.append(f'<text x="{x + 10}" y="{y}" font-weight="bold">{title}</text>')
-        ranked = sorted(row.results.items(), key=lambda item: item[1].ratio)
-        for name, result in (item for item in ranked if CONTENDERS[item[0]].antialiased):
-            y += 18
-            length = 30 * min(result.ratio, longest)
-            colour = "#adb5bd" if result.differing else "#1c64b4"
-            parts += [
-                f'<text x="{x + left - 5}" y="{y}" text-anchor="end">{escape(name)}</text>',
-                f'<rect x="{x + left}" y="{y - 11}" width="{length:.1f}" height="14" '
-                f'fill="{colour}"/>',
-                f'<text x="{x + left + length + 4:.1f}" y="{y}">{result.ratio:.1f}×</text>',
-            ]
-    return "\n".join([*parts, "</svg>", ""])
+        parts += svg.bar_panel(x, y, f"{row.shape}, {row.kind}", bars, name_width=100)
+    return svg.picture(columns * width, 40 + len(rows) // columns * height, 11, parts)
+
+
+def add_results(page: Page, rows: list[Row], rounds: int, absent: list[str]) -> None:
+    crops = train_crops(20)
+    enlarged = sum(min(size) < 224 for size in crops)
+    simd = "Pillow-SIMD is built with AVX2."
+    if absent:
+        simd = f"Left out, as they have no build for {ARCHITECTURE} Linux: {', '.join(absent)}."
+    page.chart("Time over Lanefeed's", chart(rows))
+    page.text(f"""The contenders take turns on one CPU for {rounds} rounds. A cell has the median
+        time for one RGB image, the median of that time over Lanefeed's in the same round with its
+        quartiles, and the number of bytes that differ from Pillow's. Each call is made from Python
+        and computes its weights. The images are noise, which shows differences more than photos do.
+        The train crops are {len(crops)} sizes that RandomResizedCrop draws from 500×375, of which
+        {enlarged} enlarge a side.
+
+        {simd} pic-scale takes and returns only PIL images, so its time includes converting them.
+        OpenCV's bilinear, bicubic and Lanczos are not antialiased: they skip most pixels of a large
+        image. Its one antialiased filter is area.""")
+    for shape in dict.fromkeys(row.shape for row in rows):
+        group = [row for row in rows if row.shape == shape]
+        names = group[0].results  # every contender has bilinear
+        page.heading(shape)
+        page.table(
+            ["", *(row.kind for row in group)],
+            ([name, *(cell(name, row.results.get(name)) for row in group)] for name in names),
+        )
+    for name, result in rows[0].antialiased().items():
+        page.record.figures[name] = result.ratio
+        page.record.bars[name] = (result.ratio, not result.differing)
+
+
+def over(rows: Sequence[Row], *peers: str) -> dict[str, float]:
+    """The fastest of the peers' times over Lanefeed's, in each row."""
+    return {
+        f"{row.shape}: {row.kind}": min(row.results[n].ratio for n in peers if n in row.results)
+        for row in rows
+    }
+
+
+def add_targets(page: Page, rows: list[Row]) -> None:
+    peers = [name for name in rows[0].antialiased() if name != "Lanefeed"]
+    x86 = ARCHITECTURE == "x86_64"
+    if "Pillow-SIMD" in peers:
+        page.target("Resize over Pillow-SIMD", "at least", 1.2, "×", over(rows, "Pillow-SIMD"))
+    if x86:
+        bilinear = [row for row in rows if row.kind == "bilinear"]
+        page.target("Bilinear resize over Pillow", "at least", 9, "×", over(bilinear, "Pillow"))
+    else:  # what the Arm model is held to, on the same two shapes
+        small = over(rows[: 2 * len(FILTERS)], "Pillow")
+        page.target("Resize to 224×224 over Pillow, timed", "at least", 6, "×", small)
+    lead = over(rows, *peers)
+    page.target("Resize over the fastest antialiased peer", "over", 1, "×", lead, "x86 lead" * x86)

@@ -1,38 +1,34 @@
 #!/usr/bin/env bash
-# ./dev bench seek [PHOTOS] [--rounds N] [--page FILE]   the seek index, beside the peers
-# ./dev bench seek model [PHOTOS] [--page FILE]          its modelled cost on Arm
-#
-# PHOTOS, a folder of class folders, defaults to $LANEFEED_TEST_DATA/imagenet-250. DALI is installed
-# on first use, in $LANEFEED_DALI_ENV or build/dali.
+# ./dev bench seek [speed|model] [PHOTOS] [FLAGS]: the seek index beside the peers, its modelled cost
+# on Arm, or both. Unless --no-dali is given, DALI is installed on first use.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 
-model=
-if [[ ${1:-} == model ]]; then
-  model=yes
-  shift
-fi
-if [[ ${1:--} == -* ]]; then
-  [[ -n ${LANEFEED_TEST_DATA:-} ]] || die "give a folder of photos, or set LANEFEED_TEST_DATA"
-  set -- "$LANEFEED_TEST_DATA/imagenet-250" "$@"
-fi
+run_speed() {
+  local dali=${LANEFEED_DALI_ENV:-$root/build/dali} conda
+  if [[ ! -x $dali/bin/python && ! " $* " =~ \ (--no-dali|--help|-h)\  ]]; then
+    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+      die "this needs micromamba, mamba or conda on PATH, to get DALI from conda-forge"
+    "$conda" create --yes --quiet --prefix "$dali" --override-channels --channel conda-forge \
+      nvidia-dali-python >&2
+  fi
+  build release lanefeed-load
+  "$root/dev" python "$root/bench/seek/seek_speed.py" --dali "$dali/bin/python" "$@"
+}
 
-if [[ $model ]]; then
+run_model() {
   need llvm-19 python3
   build arm trace-seek
   LANEFEED_SYSROOT=$(realpath "${LANEFEED_SYSROOT:-$root/build/sysroot}") \
-  PYTHONPATH=$root/bench/model exec python3 "$root/bench/seek/seek_model.py" \
-    "$root/build/arm/bin/trace-seek" --page "$root/docs/performance/seek-index-arm.md" "$@"
-fi
+  PYTHONPATH=$PYTHONPATH:$root/bench/model python3 "$root/bench/seek/seek_model.py" "$@"
+}
 
-dali=${LANEFEED_DALI_ENV:-$root/build/dali}
-if [[ ! -x $dali/bin/python ]]; then
-  conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-    die "this needs micromamba, mamba or conda on PATH, to get DALI from conda-forge"
-  "$conda" create --yes --quiet --prefix "$dali" --override-channels --channel conda-forge \
-    nvidia-dali-python >&2
+if [[ ${1:-} == speed || ${1:-} == model ]]; then
+  "run_$1" "${@:2}"
+else
+  for flag in "$@"; do
+    [[ $flag != -* || $flag == --print-only ]] || die "say 'seek speed' or 'seek model' before $flag"
+  done
+  run_speed "$@"
+  run_model "$@"
 fi
-build release lanefeed-load
-PYTHONPATH=$root/bench:$root/bench/recipe exec "$root/dev" python "$root/bench/seek/seek_speed.py" \
-  "$root/build/release/bin/lanefeed-load" "$dali/bin/python" \
-  --page "$root/docs/performance/seek-index.md" "$@"

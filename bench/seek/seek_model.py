@@ -1,11 +1,14 @@
 """Writes the modelled cost of decoding a crop on four Arm cores, beside libjpeg-turbo's."""
 
-import argparse
-import textwrap
 from functools import cache
 from pathlib import Path
 
 from cycles import CORES, cycles
+from harness.arguments import Parser
+from harness.page import Page
+from harness.paths import ARM_PROGRAMS
+from harness.photos import jpegs
+from page_parts import cost_cell, tool_versions
 from tracer import NEON, SVE128, SVE256, Trace, trace
 
 PHOTOS = 4
@@ -23,66 +26,56 @@ KERNEL_LEVELS = [
     ("Neoverse V1", SVE256, "sve"),
     ("Neoverse V2", SVE128, "sve"),
 ]
-METHOD = """Written by `./dev bench seek model PHOTOS`. **Every figure here is modelled, not
-measured**, in the way that [arm-kernels.md](arm-kernels.md) describes. The model knows no branch
-misses. Those are a large part of libjpeg-turbo's Huffman decoding, and a small part of Lanefeed's.
-
-The first table is for decoding alone: the mean of one train crop of each of {count} photos from
-`{name}`, evenly spaced by file size (mean {size:.0f} KB). With the index off, Debian's
-libjpeg-turbo runs its NEON code. A cell has thousands of modelled cycles, then thousands of
-instructions in brackets, and libjpeg-turbo's cycles over its own."""
 
 
-def page(program: Path, folder: Path) -> str:
-    files = sorted(folder.glob("*/*.[jJ][pP]*[gG]"), key=lambda path: (path.stat().st_size, path))
-    if not files:
-        raise SystemExit(f"{folder} has no class folders with JPEGs")
-    photos = [files[len(files) * (2 * i + 1) // (2 * PHOTOS)] for i in range(PHOTOS)]
+@cache
+def traces(regions: str, cpu: str, isa: str, photos: tuple[Path, ...]) -> list[Trace]:
+    command = [str(ARM_PROGRAMS / "trace-seek"), regions, *map(str, photos)]
+    return list(trace(command, cpu, WINDOWS, ["-E", f"LANEFEED_ISA={isa}"]).values())
 
-    @cache
-    def traces(regions: str, cpu: str, isa: str) -> dict[str, Trace]:
-        command = [str(program), regions, *map(str, photos)]
-        return dict(trace(command, cpu, WINDOWS, ["-E", f"LANEFEED_ISA={isa}"]))
 
+def add_decoding(page: Page, photos: tuple[Path, ...]) -> None:
     size = sum(photo.stat().st_size for photo in photos) / PHOTOS / 1e3
-    lines = ["# The seek index on Arm, modelled", ""]
-    for paragraph in METHOD.format(count=PHOTOS, name=folder.name, size=size).split("\n\n"):
-        lines += [textwrap.fill(paragraph, 100, break_on_hyphens=False), ""]
-    lines += ["| core | libjpeg-turbo | first epoch | warm |", "| --- | --- | --- | --- |"]
+    page.text(f"""The first table is for decoding alone: the mean of one train crop of each of
+        {PHOTOS} of the photos, evenly spaced by file size (mean {size:.0f} KB). With the index off,
+        libjpeg-turbo runs its NEON code. A cell has thousands of modelled cycles, then thousands
+        of instructions in brackets, and libjpeg-turbo's cycles over its own.""")
+    rows = []
     for core, (cpu, isa) in LEVELS.items():
-        runs = [*traces("off", NEON, "neon").values(), *traces("first,warm", cpu, isa).values()]
-        spent = [cycles(run, core) for run in runs]
+        runs = traces("off", NEON, "neon", photos) + traces("first,warm", cpu, isa, photos)
+        spent = cycles(runs, core)
         cells = [
-            f"{cost / PHOTOS / 1e3:,.0f} [{run.instructions / PHOTOS / 1e3:,.0f}]"
-            + (f" **{spent[0] / cost:.2f}×**" if run is not runs[0] else "")
-            for cost, run in zip(spent, runs, strict=True)
+            cost_cell(cost / PHOTOS, run.instructions / PHOTOS, spent[0] / cost if i else None)
+            for i, (cost, run) in enumerate(zip(spent, runs, strict=True))
         ]
-        lines.append(f"| {core} | " + " | ".join(cells) + " |")
+        rows.append([core, *cells])
+    page.table(["core", "libjpeg-turbo", "first epoch", "warm"], rows)
 
-    lines += [
-        "",
-        "The vector kernels alone, in modelled cycles for 64 samples or pixels. With SVE, dispatch",
-        "takes its upsampling from 256 bits on, and the other two only for longer vectors.",
-        "",
-    ]
-    lines += ["| core | level | IDCT | upsampling | colour |", "| --- " * 5 + "|"]
+
+def add_kernels(page: Page, photos: tuple[Path, ...]) -> None:
+    page.text("""The vector kernels alone, in modelled cycles for 64 samples or pixels. With SVE,
+        dispatch takes its upsampling from 256 bits on, and the other two only for longer
+        vectors.""")
+    rows = []
     for core, cpu, isa in sorted(KERNEL_LEVELS):
-        costs = [cycles(run, core) for run in traces("kernels", cpu, isa).values()]
-        cells = [f"{64 * cost / KERNEL_OUTPUTS:.0f}" for cost in costs]
-        lines.append(f"| {core} | {isa} | " + " | ".join(cells) + " |")
-    return "\n".join(lines) + "\n"
+        costs = cycles(traces("kernels", cpu, isa, photos), core)
+        rows.append([core, isa, *(f"{64 * cost / KERNEL_OUTPUTS:.0f}" for cost in costs)])
+    page.table(["core", "level", "IDCT", "upsampling", "colour"], rows)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path, help="trace-seek, built for aarch64")
-    parser.add_argument("photos", type=Path, help="a folder of class folders")
-    parser.add_argument("--page", type=Path, help="where to save what is printed")
-    args = parser.parse_args()
-    text = page(args.program, args.photos)
-    print(text, end="")
-    if args.page:
-        args.page.write_text(text)
+    options = Parser("seek model", __doc__, photos=True).parse()
+    files = sorted(jpegs(options.photos), key=lambda path: path.stat().st_size)
+    photos = tuple(files[len(files) * (2 * i + 1) // (2 * PHOTOS)] for i in range(PHOTOS))
+
+    page = Page("seek-index-arm", "The seek index on Arm, modelled", options, modelled=True)
+    page.record.facts |= tool_versions()
+    page.text("""**Every figure here is modelled, not measured**, in the way that
+        [arm-kernels.md](arm-kernels.md) describes. The model knows no branch misses. Those are a
+        large part of libjpeg-turbo's Huffman decoding, and a small part of Lanefeed's.""")
+    add_decoding(page, photos)
+    add_kernels(page, photos)
+    page.publish()
 
 
 if __name__ == "__main__":

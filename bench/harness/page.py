@@ -1,0 +1,81 @@
+"""One benchmark's page in docs/performance/."""
+
+import argparse
+import datetime
+from collections.abc import Iterable, Sequence
+
+from . import machine, markdown, photos
+from .load import active_isa
+from .paths import PAGES
+from .record import Record
+from .summary import write_summary
+from .targets import Bound, Target
+from .versions import build_versions
+
+
+class Page:
+    def __init__(
+        self, name: str, title: str, options: argparse.Namespace, *, modelled: bool = False
+    ) -> None:
+        facts = {"date": datetime.date.today().isoformat()}
+        if not modelled:
+            facts |= {"hardware": machine.hardware(), "instruction set": active_isa()}
+        facts["system"] = machine.system()
+        if "photos" in options:
+            facts["photos"] = photos.describe(options.photos)
+        facts |= build_versions("arm" if modelled else "release")
+        architecture = None if modelled else machine.ARCHITECTURE
+        self.record = Record(name, title, options.command, architecture, facts)
+        self.print_only: bool = options.print_only
+        self.blocks: list[str] = []
+        self.charts: dict[str, str] = {}
+
+    def heading(self, title: str) -> None:
+        self.blocks.append(f"## {title}")
+
+    def text(self, text: str) -> None:
+        """Wraps each paragraph afresh."""
+        self.blocks += map(markdown.paragraph, text.split("\n\n"))
+
+    def bullets(self, *items: str) -> None:
+        self.blocks.append(markdown.bullets(items))
+
+    def table(self, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+        self.blocks.append(markdown.table(heads, rows))
+
+    def chart(self, caption: str, svg: str) -> None:
+        file = f"{self.record.name}.svg"
+        self.charts[file] = svg
+        self.blocks.append(f"![{caption}]({file})")
+
+    def target(
+        self,
+        what: str,
+        bound: Bound,
+        limit: float,
+        unit: str,
+        measured: float | dict[str, float],
+        reason: str = "",
+    ) -> None:
+        """`measured` is one figure, or one for each case."""
+        cases = measured if isinstance(measured, dict) else {"": measured}
+        self.record.targets.append(Target(what, bound, limit, unit, cases, reason))
+
+    def publish(self) -> None:
+        """Prints the page and its verdicts, saves it, and brings the summary up to date."""
+        record = self.record
+        origin = f"`{record.command}` writes this page."
+        if record.targets:
+            origin += " [Performance](../performance.md#targets) holds it against its targets."
+        facts = markdown.table(["", ""], record.facts.items())
+        start = [f"# {record.title}", markdown.paragraph(origin)]
+        text = markdown.document([*start, *self.blocks, "## Hardware and versions", facts])
+        print(text)
+        for target in record.targets:
+            print(f"{target.what}, {target.goal()}: {target.measured()}, {target.verdict()}")
+        if self.print_only:
+            return
+        record.save()
+        for file, content in {f"{record.name}.md": text, **self.charts}.items():
+            (PAGES / file).write_text(content, encoding="utf-8")
+        write_summary()

@@ -1,0 +1,17 @@
+"""What is known about the targets that are missed. The summary gives a reason only for a miss."""
+
+REASONS = {
+    "x86 copies": "The flipped forms are bound by instructions where `memcpy` is bound by the "
+    "cache, so they lose most when the core's other thread is busy.",
+    "x86 lead": "At 1920×1080, cykooz.resizer's bilinear and bicubic are about level with "
+    "Lanefeed's. They cut the weights short, so they do not give Pillow's bytes.",
+    "shards": "Reading is a small part of a sample's time, so the two are close enough for a "
+    "run's noise to put either ahead.",
+    "Arm Pillow": "Exact weights take three dot products for four taps, and two shifts. With two "
+    "vector pipes, those alone take about all the time that the target allows.",
+    "Arm NEON": "V1 and V2 multiply 32-bit lanes quickly. With two or three taps, plain NEON is "
+    "ahead there.",
+    "Arm dot products": "A lane holds four taps, and a bilinear train crop uses two or three.",
+    "Arm copies": "Widening and normalizing take several instructions for each four values, and "
+    "the model's `memcpy` never waits for memory.",
+}

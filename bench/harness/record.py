@@ -1,0 +1,36 @@
+"""What the summary needs of a page. It is kept as JSON, so that one benchmark can run alone."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+from .paths import RECORDS
+from .targets import Target
+
+
+@dataclass
+class Record:
+    name: str
+    title: str
+    command: str
+    # Of the host that was timed. A modelled page has none.
+    architecture: str | None
+    # Hardware, data and versions.
+    facts: dict[str, str]
+    # For the headline table.
+    figures: dict[str, float] = field(default_factory=dict)
+    # For the headline chart: a time over Lanefeed's, and whether it gives Pillow's bytes.
+    bars: dict[str, tuple[float, bool]] = field(default_factory=dict)
+    targets: list[Target] = field(default_factory=list)
+
+    def save(self) -> None:
+        RECORDS.mkdir(parents=True, exist_ok=True)
+        text = json.dumps(asdict(self), indent=1, ensure_ascii=False)
+        (RECORDS / f"{self.name}.json").write_text(text + "\n", encoding="utf-8")
+
+
+def read_record(name: str) -> Record | None:
+    path = RECORDS / f"{name}.json"
+    if not path.exists():
+        return None
+    fields = json.loads(path.read_text(encoding="utf-8"))
+    return Record(**fields | {"targets": [Target(**target) for target in fields["targets"]]})

@@ -1,0 +1,44 @@
+"""Runs contenders in turns, and sums up their rounds."""
+
+import statistics
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+
+def alternate(
+    contenders: Mapping[str, Callable[[], Result]], rounds: int, *, warm_up: bool = False
+) -> dict[str, list[Result]]:
+    """Every other round goes backwards, so that a machine's drift favours nobody."""
+    if warm_up:
+        for run in contenders.values():
+            run()
+    results: dict[str, list[Result]] = {name: [] for name in contenders}
+    for turn in range(rounds):
+        for name in list(contenders)[:: -1 if turn % 2 else 1]:
+            results[name].append(contenders[name]())
+    return results
+
+
+def ratios(above: Sequence[float], below: Sequence[float]) -> list[float]:
+    """Within each round."""
+    return [a / b for a, b in zip(above, below, strict=True)]
+
+
+def with_range(values: Iterable[float], digits: int, *, scale: float = 1) -> str:
+    """The median, then the least and the greatest."""
+    ordered = sorted(value * scale for value in values)
+    return _spread(ordered[0], statistics.median(ordered), ordered[-1], digits)
+
+
+def with_quartiles(values: Sequence[float], digits: int, *, scale: float = 1) -> str:
+    """The median, then the quartiles. Those of one or two values are their range."""
+    if len(values) < 3:
+        return with_range(values, digits, scale=scale)
+    low, middle, high = statistics.quantiles([value * scale for value in values], n=4)
+    return _spread(low, middle, high, digits)
+
+
+def _spread(low: float, middle: float, high: float, digits: int) -> str:
+    return f"{middle:,.{digits}f} ({low:,.{digits}f} to {high:,.{digits}f})"

@@ -1,0 +1,51 @@
+"""The versions of what is measured."""
+
+import json
+import re
+import shlex
+import subprocess
+
+from .paths import BUILD
+
+HEADERS = ["lanefeed/core/config.hpp", "hwy/highway.h", "sleef.h", "jconfig.h"]
+
+
+def build_versions(preset: str) -> dict[str, str]:
+    """Asks the preprocessor, with the command that compiled the library."""
+    commands = json.loads((BUILD / preset / "compile_commands.json").read_text())
+    entry = next(entry for entry in commands if "lanefeed_compiled.sources" in entry["file"])
+    words = shlex.split(entry["command"])
+    listing = subprocess.check_output(
+        [*words[: words.index("-o")], "-E", "-dM", "-xc++", "-"],
+        input="".join(f"#if __has_include(<{h}>)\n#include <{h}>\n#endif\n" for h in HEADERS),
+        text=True,
+        cwd=entry["directory"],
+    )
+    macros = dict(re.findall(r"^#define (\w+) (.*)", listing, re.MULTILINE))
+
+    def dotted(pattern: str, parts: str) -> str:
+        return ".".join(macros.get(pattern.format(part), "?") for part in parts.split())
+
+    if "__clang__" in macros:
+        compiler = "Clang " + dotted("__clang_{}__", "major minor patchlevel")
+    else:
+        compiler = "GCC " + dotted("__{}__", "GNUC GNUC_MINOR GNUC_PATCHLEVEL")
+    return {
+        "Lanefeed": dotted("LANEFEED_VERSION_{}", "MAJOR MINOR PATCH"),
+        "compiler": compiler,
+        "Highway": dotted("HWY_{}", "MAJOR MINOR PATCH"),
+        "SLEEF": dotted("SLEEF_VERSION_{}", "MAJOR MINOR PATCHLEVEL"),
+        "libjpeg-turbo": dotted("LIBJPEG_TURBO_{}", "VERSION"),
+    }
+
+
+def torchvision_versions() -> dict[str, str]:
+    import PIL
+    import torch
+    import torchvision
+
+    return {
+        "torch": str(torch.__version__),
+        "torchvision": torchvision.__version__,
+        "Pillow": PIL.__version__,
+    }
