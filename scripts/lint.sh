@@ -78,8 +78,21 @@ lint_shell() {
   shellcheck "${files[@]}"
 }
 
+lint_workflows() {
+  local version=1.7.12 conda
+  local prefix=$root/build/actionlint-$version
+  need shellcheck # for the workflows' own scripts
+  if [[ ! -x $prefix/bin/actionlint ]]; then
+    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+      die "this needs micromamba, mamba or conda on PATH, to get actionlint from conda-forge"
+    "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+      "actionlint=$version" >&2
+  fi
+  "$prefix/bin/actionlint" .github/workflows/*.yml
+}
+
 need git
-(($#)) || set -- format shell python tidy
+(($#)) || set -- format shell python workflows tidy
 failed=()
 for linter in "$@"; do
   declare -F "lint_$linter" >/dev/null || die "there is no linter '$linter': see ./dev --help"
