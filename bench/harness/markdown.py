@@ -1,5 +1,6 @@
 """Blocks of Markdown."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
@@ -7,13 +8,12 @@ WIDTH = 100
 
 
 def paragraph(text: str, indent: str = "") -> str:
-    return textwrap.fill(
-        " ".join(text.split()),
-        WIDTH,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
+    """Wraps it afresh, but never inside code."""
+    glued = re.sub(r"`[^`]*`", lambda code: code[0].replace(" ", "\0"), " ".join(text.split()))
+    lines = textwrap.fill(
+        glued, WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
+    return lines.replace("\0", " ")
 
 
 def bullets(items: Iterable[str]) -> str:

@@ -12,6 +12,6 @@ REASONS = {
     "Arm NEON": "V1 and V2 multiply 32-bit lanes quickly. With two or three taps, plain NEON is "
     "ahead there.",
     "Arm dot products": "A lane holds four taps, and a bilinear train crop uses two or three.",
-    "Arm copies": "Widening and normalizing take several instructions for each four values, and "
-    "the model's `memcpy` never waits for memory.",
+    "Arm copies": "For the floats, widening and normalizing take several instructions for each "
+    "four values. The model's `memcpy` never waits for memory.",
 }

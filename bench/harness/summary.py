@@ -10,7 +10,7 @@ from .record import Record, read_record
 
 # Every page, in order, with what it compares.
 CONTENTS = {
-    "recipe": "A whole sample against torchvision; threads; memory",
+    "recipe": "A whole sample with the index off; two threads; memory",
     "seek-index": "First and later epochs against torchvision, DALI and libjpeg-turbo",
     "python": "The ImageNet loop, with and without Lanefeed",
     "resize": "Pillow, and the fastest resizers that Python has",
@@ -45,8 +45,8 @@ def values(records: Records, fact: str) -> dict[str, list[Record]]:
 
 def setting(records: Records) -> str:
     hosts, photos = (" and on ".join(values(records, fact)) for fact in ("hardware", "photos"))
-    sentences = [f"Timed on {hosts}, with one thread unless a row says otherwise."] * bool(hosts)
-    return " ".join(sentences + [f"Photos: {photos}."] * bool(photos))
+    timed = f"Timed on {hosts}, with one thread unless a row says otherwise." if hosts else ""
+    return f"{timed} Photos: {photos}." if photos else timed
 
 
 def arm_notice(records: Records) -> str:
@@ -68,7 +68,7 @@ def targets(records: Records) -> list[str]:
     rows, misses = [], []
     for record in records.values():
         for target in record.targets:
-            what = target.what + ", modelled" * (record.architecture is None)
+            what = target.what if record.architecture else f"{target.what}, modelled"
             rows.append([link(record, what), target.goal(), target.measured(), target.verdict()])
             where, why = target.where_missed(), REASONS.get(target.reason, "")
             if target.missed() and (where or why):
@@ -76,7 +76,10 @@ def targets(records: Records) -> list[str]:
     met = sum(row[-1] == "met" for row in rows)
     about = f"""{met} of the {len(rows)} are met. A result is a median, or the least and the
     greatest of a target's cases, and a target is met only if every case is."""
-    blocks = [markdown.paragraph(about), markdown.table(["what", "target", "result", ""], rows)]
+    blocks = [
+        markdown.paragraph(about),
+        markdown.table(["what", "target", "result", "verdict"], rows),
+    ]
     if misses:
         blocks += ["### Where they are missed", markdown.table(["what", "cases", "why"], misses)]
     return blocks
@@ -96,7 +99,8 @@ def facts(records: Records) -> str:
 def performance_page(records: Records) -> str:
     method = "Contenders alternate within a run, so ratios are steadier than times."
     contents = [[link(r), f"`{r.command}`", CONTENTS[name]] for name, r in records.items()]
-    absent = [f"`{name}`" for name in CONTENTS if name not in records]
+    absent = [f"`{name}.md`" for name in CONTENTS if name not in records]
+    unrun = f"These pages have no results here: {', '.join(absent)}."
     return markdown.document(
         [
             "# Performance",
@@ -106,8 +110,7 @@ def performance_page(records: Records) -> str:
             "## The benchmarks",
             markdown.paragraph(USAGE),
             markdown.table(["page", "command", "what it compares"], contents),
-            *[markdown.paragraph(f"These pages have no results: {', '.join(absent)}.")]
-            * bool(absent),
+            *([markdown.paragraph(unrun)] if absent else []),
             "## Targets",
             *targets(records),
             "## Hardware and versions",

@@ -28,7 +28,7 @@ def make(folder: Path) -> None:
         path = folder / str(number % CLASSES) / f"{number}.jpg"
         path.parent.mkdir(exist_ok=True)
         image = picture(*SIZES[number % len(SIZES)], np.random.default_rng(number))
-        image.save(path, quality=96, subsampling="4:4:4" if number % 4 else "4:2:0")
+        image.save(path, quality=90, subsampling="4:4:4" if number % 4 else "4:2:0")
 
 
 if __name__ == "__main__":

@@ -42,7 +42,9 @@ class Target:
     def verdict(self) -> str:
         if not (missed := len(self.missed())):
             return "met"
-        return "**missed**" + f" in {missed} of {len(self.cases)}" * (len(self.cases) > 1)
+        return (
+            f"**missed** in {missed} of {len(self.cases)}" if len(self.cases) > 1 else "**missed**"
+        )
 
     def where_missed(self) -> str:
         groups: dict[str, list[str]] = {}

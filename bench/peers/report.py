@@ -112,5 +112,5 @@ def add_targets(page: Page, rows: list[Row]) -> None:
     else:  # what the Arm model is held to, on the same two shapes
         small = over(rows[: 2 * len(FILTERS)], "Pillow")
         page.target("Resize to 224×224 over Pillow, timed", "at least", 6, "×", small)
-    lead = over(rows, *peers)
-    page.target("Resize over the fastest antialiased peer", "over", 1, "×", lead, "x86 lead" * x86)
+    lead, reason = over(rows, *peers), "x86 lead" if x86 else ""
+    page.target("Resize over the fastest antialiased peer", "over", 1, "×", lead, reason)
