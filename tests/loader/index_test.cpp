@@ -184,3 +184,17 @@ TEST_CASE("building leaves out bad samples, reports progress, and can be cancell
   check_has(error_of<lf::Error>([&] { lf::build_seek_index(source, folder.write("a", "text")); }),
             "not a seek index");
 }
+
+TEST_CASE("storage that is away leaves no index file behind") {
+  const TempFolder folder;
+  const lf::FunctionSource source = photo_source([](std::size_t index) {
+    if (index > 1) throw std::runtime_error("not mounted");
+  });
+  check_has(error_of<lf::DataError>([&] {
+              lf::build_seek_index(source, folder / "index", {2, {}, no_progress});
+            }),
+            "10 of 12 samples could not be read, such as sample 2: not mounted");
+  const lf::Loader loader(source, small_crops(), with_file(folder / "index"));
+  check_has(loader.report().warnings.at(0), "keeping an index in memory");
+  CHECK(std::filesystem::is_empty(folder.path()));
+}

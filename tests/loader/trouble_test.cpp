@@ -166,6 +166,52 @@ TEST_CASE(
   CHECK(eventually([&] { return gate.use_count() == 1; }));
 }
 
+TEST_CASE("a stuck sample of a dropped epoch times out only if no other can start") {
+  for (const int threads : {1, 2}) {
+    const auto gate = std::make_shared<Gate>();
+    lf::LoaderOptions options = options_for(1, threads);
+    options.timeout_seconds = 0.4;
+    const Hook hook = [gate](std::size_t i) { i == 0 ? gate->pass() : sleep_ms(120); };
+    lf::Loader loader(noise_source(8, hook), small_crops(), options);
+    loader.epoch(0, lf::Order{{0}});
+    CHECK(eventually([&] { return gate->arrived == 1; }));
+    const Indices rest{1, 2, 3, 4, 5, 6, 7};
+    lf::Epoch epoch = loader.epoch(1, lf::Order{rest});
+    if (threads == 1) {
+      CHECK_THROWS_WITH_AS(epoch.next(), Contains("sample 0 has been in"), lf::TimeoutError);
+    } else {
+      Loaded all;
+      while (all.indices.size() < rest.size()) {
+        try {
+          if (const auto batch = epoch.next()) all.add(*batch);
+        } catch (const lf::TimeoutError& error) {  // a busy machine may hold up another
+          REQUIRE(std::string(error.what()).find("sample 0") == std::string::npos);
+        }
+      }
+      CHECK(all.indices == rest);
+    }
+    gate->open();
+  }
+}
+
+TEST_CASE("a warning or a name that throws costs no batch") {
+  struct Nameless : lf::Source {
+    std::size_t size() const override { return 4; }
+    std::string name(std::size_t /*index*/) const override { throw std::out_of_range("no name"); }
+    void read(std::size_t index, lf::Sample& sample) const override {
+      if (index == 1) throw lf::DataError("gone");
+      draw_sample(index, sample);
+    }
+  };
+  lf::LoaderOptions options = options_for(2, 2);
+  options.on_error = lf::OnError::skip;
+  options.on_warning = [](const std::string& message) { throw std::domain_error(message); };
+  lf::Loader loader(Nameless(), small_crops(), options);
+  lf::Epoch epoch = loader.epoch(0);
+  CHECK_THROWS_WITH_AS(epoch.next(), "skipped sample 1: gone", std::domain_error);
+  CHECK(loaded(epoch).sizes == Indices{2, 2});
+}
+
 // These wait by sleeping, and by wide margins, so that a busy machine changes no verdict. Each
 // takes more epochs if the first is not enough to outweigh a hiccup.
 lf::Report report_once_it_says(lf::Loader& loader, const char* words, int step_ms = 0) {
@@ -213,7 +259,9 @@ TEST_CASE("the verdict for one very slow sample") {
 TEST_CASE("the verdict for a slow step of the caller's own") {
   const lf::Lambda slow("slow", [](lf::ImageView<std::uint8_t>, lf::Rng) { sleep_ms(8); });
   lf::Loader loader(noise_source(16), {lf::CenterCrop(4), slow}, options_for(4, 2));
-  CHECK(report_once_it_says(loader, "Your own steps").bottleneck == lf::Bottleneck::lambda);
+  const lf::Report report = report_once_it_says(loader, "they mostly wait");
+  CHECK(report.bottleneck == lf::Bottleneck::lambda);
+  CHECK(report.describe().c_str() == Contains(" (own steps "));
 }
 
 TEST_CASE("the verdict for decoding turns on whether the workers got their CPUs") {
@@ -232,6 +280,8 @@ TEST_CASE("the verdict for decoding turns on whether the workers got their CPUs"
   for (lf::WorkerReport& worker : report.workers) worker.cpu_share = 0.25;
   CHECK(verdict().first == lf::Bottleneck::cpus);
   CHECK(verdict().second.c_str() == Contains("only 25%"));
+  placement.default_threads = 1;
+  CHECK(verdict().second.c_str() == Contains("lower threads to 1"));
 }
 
 }  // namespace

@@ -11,7 +11,8 @@
 LANEFEED_BEGIN_NAMESPACE
 
 /// Called about ten times a second, on the thread that asked for the index, and once at the end.
-/// `done` stays 0 while another process builds the file. It may throw, to cancel.
+/// `done` stays 0 while another process builds the file. It may throw, to cancel, which waits
+/// for the reads that are under way.
 using IndexProgress = std::function<void(std::size_t done, std::size_t samples)>;
 
 /// For `build_seek_index`.
@@ -30,7 +31,8 @@ struct IndexBuildOptions {
 /// Returns false, having built nothing, if `path` already holds an index of a source with the same
 /// fingerprint. So of several threads or processes that start together, one builds and the others
 /// wait. Any other index there is replaced. Throws Error if the file cannot be written, or if
-/// something that is no index is in its place. Thread-safe.
+/// something that is no index is in its place, and DataError if most samples cannot be read.
+/// Thread-safe.
 bool build_seek_index(const Source& source, const std::string& path,
                       const IndexBuildOptions& options = {});
 

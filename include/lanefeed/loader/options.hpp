@@ -88,7 +88,8 @@ struct LoaderOptions {
   double max_bad_share = 0.01;
   /// How long one sample may take, or 0 for no limit. A time-out is never skipped.
   double timeout_seconds = 120;
-  /// Called on the consumer's thread. By default, warnings go to standard error.
+  /// Called on the consumer's thread. By default, warnings go to standard error. What it throws
+  /// passes to the caller, and costs no batch.
   std::function<void(const std::string& message)> on_warning;
 
   /// Loads one batch and hands it out at every step, so that the consumer is measured alone.

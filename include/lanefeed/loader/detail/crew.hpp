@@ -33,6 +33,7 @@ class Crew {
     std::size_t index;
     Clock::time_point since;
     bool in_source;
+    const Job* job;  // only to compare
   };
 
   explicit Crew(Task task) : task_(std::move(task)) {}
@@ -65,12 +66,13 @@ class Crew {
   // The errno with which some worker's pinning was refused, or 0.
   int pin_error() const { return pin_error_; }
 
-  // The one that has been in hand longest.
-  std::optional<InHand> oldest() const {
+  // Of those for which `counts` holds, the one that has been in hand longest.
+  template <class Predicate>
+  std::optional<InHand> oldest(Predicate counts) const {
     std::optional<InHand> oldest;
     for (const Worker& worker : workers_) {
       const std::optional<InHand> sample = in_hand(worker);
-      if (sample && (!oldest || sample->since < oldest->since)) oldest = sample;
+      if (sample && counts(*sample) && (!oldest || sample->since < oldest->since)) oldest = sample;
     }
     return oldest;
   }
@@ -180,7 +182,7 @@ class Crew {
   static std::optional<InHand> in_hand(const Worker& worker) {
     const Clock::time_point since = worker.progress.since;
     if (since == Clock::time_point()) return std::nullopt;
-    return InHand{worker.progress.index, since, worker.progress.in_source};
+    return InHand{worker.progress.index, since, worker.progress.in_source, worker.progress.job};
   }
 
   void take_seat(std::size_t number, const Seat& seat, const CpuList& inherited) {

@@ -1,10 +1,9 @@
-// The consumer's side of a loader: epochs, waiting, and what becomes of failures.
+// The consumer's side of a loader: starting epochs, and waiting for their batches.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cinttypes>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -14,15 +13,16 @@
 #include <system_error>
 #include <tuple>
 #include <utility>
-#include <vector>
 
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/loader/batch.hpp"
 #include "lanefeed/loader/detail/crew.hpp"
+#include "lanefeed/loader/detail/failures.hpp"
 #include "lanefeed/loader/detail/journal.hpp"
 #include "lanefeed/loader/detail/loader_index.hpp"
 #include "lanefeed/loader/detail/prefetcher.hpp"
 #include "lanefeed/loader/detail/verdict.hpp"
+#include "lanefeed/loader/detail/watchdog.hpp"
 #include "lanefeed/pipeline/detail/pipeline_access.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -32,8 +32,6 @@ namespace detail {
 class Feed {
  public:
   static constexpr double forever = std::numeric_limits<double>::max();
-  // A share of a small data set would be no sample at all.
-  static constexpr std::uint64_t always_skipped = 10;
 
   // The workers start last, and the deleter stops them: nothing between can leave them running.
   static std::shared_ptr<Feed> make(std::shared_ptr<const Source> source, Pipeline pipeline,
@@ -94,9 +92,12 @@ class Feed {
       ++state_.batches;
     } else {
       if (!options_.synthetic) prefetcher_->fill(1);
+      // First, so that the batch is still to come if `on_warning` throws.
+      record_failures(crew_->queue().front().failures, source(), journal_);
       const std::unique_ptr<Job> job = crew_->queue().pop();
       ++state_.batches;
-      settle(job->failures);
+      state_.bad += bad_slots(job->failures);
+      check_failures(job->failures, source(), options_, {state_.bad, epoch_samples_});
       data = job->data;
       if (options_.synthetic) ready_made_ = data;
     }
@@ -111,7 +112,7 @@ class Feed {
       report.index = index->stats();
       report.index_advice = index_advice(*index, options_.world_size > 1 || given_shards_);
     }
-    for (SlowSample& sample : report.slowest) sample.name = name_of(sample.index);
+    for (SlowSample& sample : report.slowest) sample.name = name_of(source(), sample.index);
     std::tie(report.bottleneck, report.verdict) =
         Judge(report, placement_, options_.synthetic).verdict();
     return report;
@@ -147,7 +148,8 @@ class Feed {
         state_(first_state(*source, pipeline, options)),
         batches_per_epoch_(
             batches_in(EpochOrder(state_.samples, order_options(options), 0), options)),
-        journal_(options.on_warning) {}
+        journal_(options.on_warning),
+        watchdog_(timeout_) {}
 
   static void destroy(Feed* feed) {
     // In the child of a fork its threads do not exist, and may hold any of its locks: leak it.
@@ -158,7 +160,8 @@ class Feed {
     feed->close_while([&] {
       const Clock::time_point now = Clock::now();
       return seconds_of(now - start) < std::min(feed->timeout_, 1.0) ||
-             (!feed->timed_out_ && seconds_of(now - feed->crew_->newest()) < feed->timeout_);
+             (!feed->watchdog_.saw_stuck_sample() &&
+              seconds_of(now - feed->crew_->newest()) < feed->timeout_);
     });
     delete feed;
   }
@@ -182,9 +185,9 @@ class Feed {
     const std::size_t threads = placement_.seats.size();
     pipeline = PipelineAccess::with_index(
         pipeline, choose_index(*source, pipeline.options().decode, options_, journal_));
-    crew_ = Crew::start({std::move(source), std::move(pipeline), options_.on_error,
-                         std::max<std::size_t>(32, 4 * threads)},
-                        placement_.seats, topology.mask);
+    crew_ = Crew::start(
+        {std::move(source), std::move(pipeline), options_.on_error, read_ahead_distance(threads)},
+        placement_.seats, topology.mask);
     prefetcher_.emplace(crew_->queue(), options_, shape_, state_.samples,
                         options_.synthetic ? 1 : prefetch_depth(options_, threads));
     for (const std::string& warning : placement_.warnings) journal_.warn(warning);
@@ -194,11 +197,11 @@ class Feed {
     }
   }
 
+  const Source& source() const { return *crew_->task().source; }
+
   void check_open() const {
     if (closed_) fail<ArgumentError>("the loader is closed");
   }
-
-  std::string name_of(std::size_t index) const { return crew_->task().source->name(index); }
 
   std::shared_ptr<const EpochOrder> make_order(std::uint64_t epoch,
                                                std::optional<Order> given) const {
@@ -232,7 +235,7 @@ class Feed {
       prefetcher_->fill();
     }
     if (epoch_batches_ == 0 && !std::exchange(warned_of_empty_epoch_, true)) {
-      journal_.warn(formatted("epoch %" PRIu64 " has no batch: this rank has %s%s", state_.epoch,
+      journal_.warn(formatted("the epoch has no batch: this rank has %s%s",
                               counted(epoch_samples_, "sample").c_str(),
                               epoch_samples_ > 0 ? ", which drop_last leaves out" : ""));
     }
@@ -247,86 +250,9 @@ class Feed {
       const std::chrono::duration<double> slice(left > 0 ? std::min({left, timeout_ / 4, 0.25})
                                                          : 0);
       if (crew_->queue().wait(std::chrono::ceil<Clock::duration>(slice))) return true;
-      watch_for_stall();
+      watchdog_.check(*crew_, journal_, [this] { return report(); });
       if (!(left > 0)) return false;
     }
-  }
-
-  void watch_for_stall() {
-    const Clock::time_point now = Clock::now();
-    const std::optional<Crew::InHand> oldest = crew_->oldest();
-    if (oldest && seconds_of(now - oldest->since) > timeout_) {
-      // The whole process may have been stopped, as by Ctrl-Z, so it gets a moment more.
-      if (std::exchange(overdue_since_, oldest->since) != oldest->since) overdue_seen_ = now;
-      if (seconds_of(now - overdue_seen_) >= std::min(timeout_ / 4, 1.0)) {
-        timed_out_ = true;
-        fail<TimeoutError>("%s, past the time-out of %g s", describe_in_hand(*oldest).c_str(),
-                           timeout_);
-      }
-    }
-    // Samples that are slow but under the time-out can still add up to an hour a batch.
-    if (!warned_of_stall_ && journal_.seconds_waited() >= std::min(timeout_ / 2, 10.0)) {
-      warned_of_stall_ = true;
-      journal_.warn(describe_stall(oldest));
-    }
-  }
-
-  std::string describe_stall(const std::optional<Crew::InHand>& oldest) {
-    const double waited = journal_.seconds_waited();
-    std::string text = "waited " + duration_text(waited) + " for one batch";
-    if (oldest) text += "; " + describe_in_hand(*oldest);
-    // The verdict is about the whole run, so it explains only a stall that is much of the run.
-    const Report all = report();
-    if (2 * waited < all.startup_seconds + all.wait_seconds + all.consumer_seconds) return text;
-    return text + ". " + all.verdict;
-  }
-
-  std::string describe_in_hand(const Crew::InHand& sample) const {
-    return name_of(sample.index) + " has been in " +
-           (sample.in_source ? "the source" : "decoding or the steps") + " for " +
-           duration_text(seconds_of(Clock::now() - sample.since));
-  }
-
-  // Failures count only when their batch is asked for, and in the order of its slots, so that
-  // neither prefetching nor the workers' timing shows.
-  void settle(std::vector<Failure>& failures) {
-    // They are nearly in order. std::stable_sort makes Clang 19 warn inside GCC 12's library.
-    const auto by_slot = [](const Failure& a, const Failure& b) { return a.slot < b.slot; };
-    for (auto next = failures.begin(); next != failures.end(); ++next) {
-      std::rotate(std::upper_bound(failures.begin(), next, *next, by_slot), next, next + 1);
-    }
-    const Failure* fatal = nullptr;
-    for (std::size_t i = 0; i < failures.size(); ++i) {
-      const Failure& failure = failures[i];
-      if (i == 0 || failure.slot != failures[i - 1].slot) ++state_.bad;
-      if (!failure.replaced && fatal == nullptr) fatal = &failure;
-      const BadSample sample{failure.index, name_of(failure.index), failure.cause};
-      if (journal_.add_bad(sample) && failure.replaced && fatal == nullptr) {
-        journal_.tell("skipped " + sample.name + ": " + sample.cause);
-      }
-    }
-    if (fatal != nullptr) throw_failure(*fatal);
-    if (!failures.empty() && state_.bad > always_skipped &&
-        static_cast<double>(state_.bad) >
-            options_.max_bad_share * static_cast<double>(epoch_samples_)) {
-      fail<DataError>("gave up skipping: %" PRIu64
-                      " of the epoch's %zu samples were bad, over the "
-                      "share of %g (max_bad_share). The last was %s: %s",
-                      state_.bad, epoch_samples_, options_.max_bad_share,
-                      name_of(failures.back().index).c_str(), failures.back().cause.c_str());
-    }
-  }
-
-  [[noreturn]] void throw_failure(const Failure& failure) const {
-    const std::string text = name_of(failure.index) + ": " + failure.cause;
-    if (failure.kind == Failure::Kind::timeout) fail<TimeoutError>("%s", text.c_str());
-    if (failure.kind == Failure::Kind::memory) fail<Error>("%s", text.c_str());
-    if (options_.on_error == OnError::skip) {
-      fail<DataError>("gave up skipping: %" PRIu64 " samples in a row were bad. The last was %s",
-                      SampleRunner::max_attempts, text.c_str());
-    }
-    if (failure.kind == Failure::Kind::argument) fail<ArgumentError>("%s", text.c_str());
-    fail<DataError>("%s", text.c_str());
   }
 
   const LoaderOptions options_;
@@ -336,6 +262,7 @@ class Feed {
   LoaderState state_;
   const std::size_t batches_per_epoch_;
   Journal journal_;
+  Watchdog watchdog_;
   Placement placement_;
   std::shared_ptr<Crew> crew_;
   std::optional<Prefetcher> prefetcher_;
@@ -347,10 +274,6 @@ class Feed {
   bool finished_ = false;  // the consumer has been told that the epoch is over
   std::shared_ptr<const BatchData> ready_made_;  // in synthetic mode
 
-  Clock::time_point overdue_since_;
-  Clock::time_point overdue_seen_;
-  bool timed_out_ = false;
-  bool warned_of_stall_ = false;
   bool warned_of_empty_epoch_ = false;
   bool closed_ = false;
   bool all_ended_ = true;

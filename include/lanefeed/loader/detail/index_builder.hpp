@@ -1,14 +1,11 @@
 // Surveys every sample of a source into an index file, on short-lived threads.
 #pragma once
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
-#include <cstdio>
 #include <exception>
 #include <functional>
 #include <memory>
@@ -16,7 +13,6 @@
 #include <string>
 #include <system_error>
 #include <thread>
-#include <utility>
 
 #include "lanefeed/codec/decoder.hpp"
 #include "lanefeed/codec/detail/decoder_access.hpp"
@@ -24,40 +20,11 @@
 #include "lanefeed/codec/detail/seek/store.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/source.hpp"
+#include "lanefeed/loader/detail/reading.hpp"
+#include "lanefeed/loader/report.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
-
-// One line that a terminal rewrites. A log gets a new line every ten seconds.
-class IndexProgressLine {
- public:
-  explicit IndexProgressLine(std::string path) : path_(std::move(path)) {}
-  IndexProgressLine(const IndexProgressLine&) = delete;
-  IndexProgressLine& operator=(const IndexProgressLine&) = delete;
-  ~IndexProgressLine() {
-    if (unfinished_) std::fputc('\n', stderr);
-  }
-
-  void operator()(std::size_t done, std::size_t samples) {
-    const auto now = std::chrono::steady_clock::now();
-    if (done < samples && !terminal_ && now - shown_ < std::chrono::seconds(10)) return;
-    shown_ = now;
-    unfinished_ = terminal_ && done < samples;
-    std::fprintf(stderr, "%slanefeed: seek index %s: ", terminal_ ? "\r" : "", path_.c_str());
-    if (done == 0 && samples > 0) {
-      std::fputs("waiting", stderr);
-    } else {
-      std::fprintf(stderr, "%zu of %zu samples", done, samples);
-    }
-    if (!unfinished_) std::fputc('\n', stderr);
-  }
-
- private:
-  const std::string path_;
-  const bool terminal_ = ::isatty(STDERR_FILENO) != 0;
-  std::chrono::steady_clock::time_point shown_ = std::chrono::steady_clock::now();
-  bool unfinished_ = false;
-};
 
 class IndexBuilder {
  public:
@@ -68,7 +35,7 @@ class IndexBuilder {
 
   // `progress` is never told that all are done, since the file is not whole yet.
   void run(std::size_t threads, const std::function<void(std::size_t, std::size_t)>& progress) {
-    read_ahead_ = std::max<std::size_t>(32, 4 * threads);
+    read_ahead_ = read_ahead_distance(threads);
     Vector<std::thread> workers;
     const auto join = [&] {
       for (std::thread& worker : workers) worker.join();
@@ -90,6 +57,12 @@ class IndexBuilder {
     }
     join();
     if (error_) std::rethrow_exception(error_);
+    // The file would pass for a whole index long after the storage had come back.
+    if (unreadable_ > samples_ / 2) {
+      fail<DataError>(
+          "cannot build the seek index: %zu of %zu samples could not be read, such as %s: %s",
+          unreadable_, samples_, name_of(source_, example_.index).c_str(), example_.cause.c_str());
+    }
   }
 
  private:
@@ -121,6 +94,21 @@ class IndexBuilder {
     one_ended_.notify_one();
   }
 
+  bool read(std::size_t index, Sample& sample) {
+    std::string cause;
+    try {
+      if (index + read_ahead_ < samples_) source_.read_ahead(index + read_ahead_);
+      sample.clear();
+      source_.read(index, sample);
+      return true;
+    } catch (...) {
+      cause = current_cause();
+    }
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (unreadable_++ == 0 || index < example_.index) example_ = {index, {}, cause};
+    return false;
+  }
+
   void work() {
     std::exception_ptr write_error;
     DecodeOptions options;
@@ -139,16 +127,12 @@ class IndexBuilder {
     Sample sample(limits_.max_file_bytes);
     Decoder decoder;
     for (std::size_t i = next_++; i < samples_; i = next_++, ++done_) {
+      if (!read(i, sample) || sample.has_pixels()) continue;
       try {
-        if (i + read_ahead_ < samples_) source_.read_ahead(i + read_ahead_);
-        sample.clear();
-        source_.read(i, sample);
-        if (sample.has_pixels()) continue;
         decoder.open(sample.bytes(), options);
         consult_index(decoder);
-      } catch (...) {
-        // A bad sample is for the loader to report. But pthread_exit must go on unwinding.
-        if (!std::current_exception()) throw;
+      } catch (const Error&) {
+        continue;  // a bad image is for the loader to report
       }
     }
     if (write_error) std::rethrow_exception(write_error);
@@ -166,6 +150,8 @@ class IndexBuilder {
   std::condition_variable one_ended_;
   std::size_t ended_ = 0;
   std::exception_ptr error_;  // the first
+  std::size_t unreadable_ = 0;
+  BadSample example_;  // the first of those
 };
 
 }  // namespace detail

@@ -58,7 +58,8 @@ class JobQueue {
   // For the consumer, which may read `jobs_` and `discarded_` unlocked: no one else changes them.
 
   std::size_t size() const { return jobs_.size(); }
-  const Job& front() const { return *jobs_.front(); }
+  // Once it is finished, no worker touches it.
+  Job& front() { return *jobs_.front(); }
   // Jobs that were thrown away, but whose buffers workers are still writing to.
   std::size_t discarded() const { return discarded_.size(); }
 

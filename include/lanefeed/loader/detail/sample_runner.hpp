@@ -14,6 +14,7 @@
 
 #include "lanefeed/data/source.hpp"
 #include "lanefeed/loader/detail/job.hpp"
+#include "lanefeed/loader/detail/reading.hpp"
 #include "lanefeed/loader/options.hpp"
 #include "lanefeed/loader/report.hpp"
 #include "lanefeed/pipeline/pipeline.hpp"
@@ -26,13 +27,14 @@ struct Task {
   std::shared_ptr<const Source> source;
   Pipeline pipeline;
   OnError on_error = OnError::fail;
-  std::size_t read_ahead = 0;  // how many places ahead the source is told of a sample
+  std::size_t read_ahead = 0;
 };
 
 // What a worker has in hand, for other threads to watch.
 struct Progress {
   std::atomic<Clock::time_point> since{Clock::time_point()};  // zero while it has nothing
   std::atomic<std::size_t> index{0};
+  std::atomic<const Job*> job{nullptr};  // only to compare: it may be gone
   std::atomic<bool> in_source{false};
   std::atomic<bool> abandon{false};  // set by the thread that closes the loader
 };
@@ -63,8 +65,8 @@ class SampleRunner {
     job.data->positions[slot] = entry.position;
     job.data->kinds[slot] = entry.padding ? SampleKind::padding : SampleKind::regular;
 
-    const Clock::time_point start = Clock::now();
-    begin(outcome.index, start);
+    progress_.job.store(&job, std::memory_order_relaxed);
+    begin(outcome.index, Clock::now());
     const std::size_t later = job.first + slot + task_.read_ahead;
     if (later < order.size()) task_.source->read_ahead(order[later].index);
 
@@ -135,9 +137,7 @@ class SampleRunner {
       if (dynamic_cast<const TimeoutError*>(&error)) failure.kind = Failure::Kind::timeout;
       failure.cause = error.what();
     } catch (...) {
-      // pthread_exit, with which Python ends threads at its own exit, must go on unwinding.
-      if (!std::current_exception()) throw;
-      failure.cause = "an exception that is not a std::exception";
+      failure.cause = current_cause();
     }
     (progress_.in_source ? outcome.seconds.source : outcome.seconds.decode) += lap();
     return failure;

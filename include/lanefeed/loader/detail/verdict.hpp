@@ -7,18 +7,11 @@
 #include <utility>
 
 #include "lanefeed/host/detail/place.hpp"
+#include "lanefeed/loader/detail/duration_text.hpp"
 #include "lanefeed/loader/report.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
-
-// Three digits, in the unit that suits.
-inline std::string duration_text(double seconds) {
-  if (seconds >= 99.95) return formatted("%.0f s", seconds);
-  if (seconds >= 0.9995) return formatted("%.3g s", seconds);
-  if (seconds >= 0.9995e-3) return formatted("%.3g ms", seconds * 1e3);
-  return formatted("%.3g us", seconds * 1e6);
-}
 
 class Judge {
  public:
@@ -138,17 +131,22 @@ class Judge {
 
   std::string about_lambda() const {
     return formatted(
-        "Your own steps are the limit: they take %s a sample, %.0f%% of the workers' time; profile "
-        "them, or move them after the resize.",
-        each(stages_.lambda).c_str(), percent(stages_.lambda));
+        "Your own steps are the limit: they take %s a sample, %.0f%% of the workers' time; %s.",
+        each(stages_.lambda).c_str(), percent(stages_.lambda),
+        cpu_ < 0 || computing() ? "profile them, or move them after the resize"
+                                : "they mostly wait, so look for a lock that they share, such as "
+                                  "Python's GIL, or try more threads");
   }
 
   std::string about_crowding() const {
+    const std::string advice = threads() > placement_.default_threads
+                                   ? formatted("lower threads to %d", placement_.default_threads)
+                                   : "move other work off them";
     return formatted(
         "Too few CPUs are the limit: the %s on CPUs %s ran for only %.0f%% of their working time; "
-        "give the loader more CPUs or quota, or move other work off them.",
+        "give the loader more CPUs or quota, or %s.",
         counted(report_.workers.size(), "worker").c_str(), format_cpu_list(placement_.cpus).c_str(),
-        percent(cpu_));
+        percent(cpu_), advice.c_str());
   }
 
   std::string about_decoding() const {

@@ -10,6 +10,7 @@
 #include "lanefeed/host/detail/system.hpp"
 #include "lanefeed/loader/build_seek_index.hpp"
 #include "lanefeed/loader/detail/index_builder.hpp"
+#include "lanefeed/loader/detail/index_progress_line.hpp"
 #include "lanefeed/simd/isa.hpp"
 
 LANEFEED_BEGIN_NAMESPACE

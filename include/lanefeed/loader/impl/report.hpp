@@ -4,9 +4,11 @@
 #include <cinttypes>
 #include <cstddef>
 #include <string>
+#include <utility>
 
 #include "lanefeed/core/detail/unshared.hpp"
-#include "lanefeed/loader/detail/verdict.hpp"
+#include "lanefeed/host/detail/cpu_list.hpp"
+#include "lanefeed/loader/detail/duration_text.hpp"
 #include "lanefeed/loader/report.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -32,6 +34,20 @@ inline std::string describe_stages(const StageSeconds& seconds, double samples) 
   return "source " + each(seconds.source) + ", decode " + each(seconds.decode) + ", resize " +
          each(seconds.resize) + (seconds.lambda > 0 ? ", own steps " + each(seconds.lambda) : "") +
          ", collate " + each(seconds.collate);
+}
+
+inline std::string describe_slow(const SlowSample& sample) {
+  using Stage = std::pair<double, const char*>;
+  const StageSeconds& seconds = sample.seconds;
+  const Stage longest =
+      std::max<Stage>({{seconds.source, "source"},
+                       {seconds.decode, "decode"},
+                       {seconds.resize, "resize"},
+                       {seconds.lambda, "own steps"},
+                       {seconds.collate, "collate"}},
+                      [](const Stage& a, const Stage& b) { return a.first < b.first; });
+  return formatted("slow       %-8s %s (%s %s)\n", duration_text(seconds.total()).c_str(),
+                   sample.name.c_str(), longest.second, duration_text(longest.first).c_str());
 }
 
 inline std::string describe_index(const SeekIndexStats& index, const std::string& advice) {
@@ -63,11 +79,7 @@ LANEFEED_INLINE std::string Report::describe() const {
   const double loaded = std::max(static_cast<double>(report.samples_loaded), 1.0);
   text += "a sample   " + detail::describe_stages(report.stage_seconds, loaded) + "\n";
   if (report.index) text += detail::describe_index(*report.index, report.index_advice);
-  for (const SlowSample& sample : report.slowest) {
-    text += detail::formatted(
-        "slow       %-8s %s (source %s)\n", detail::duration_text(sample.seconds.total()).c_str(),
-        sample.name.c_str(), detail::duration_text(sample.seconds.source).c_str());
-  }
+  for (const SlowSample& sample : report.slowest) text += detail::describe_slow(sample);
   for (std::size_t i = 0; i < report.workers.size(); ++i) {
     text += detail::describe_worker(i, report.workers[i]);
   }

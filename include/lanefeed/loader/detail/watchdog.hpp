@@ -1,0 +1,80 @@
+// Watches the samples in hand while the consumer waits, to warn of a stall and to time out.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "lanefeed/loader/detail/crew.hpp"
+#include "lanefeed/loader/detail/duration_text.hpp"
+#include "lanefeed/loader/detail/journal.hpp"
+#include "lanefeed/loader/detail/reading.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+// Only for the consumer's thread.
+class Watchdog {
+ public:
+  explicit Watchdog(double timeout) : timeout_(timeout) {}
+
+  bool saw_stuck_sample() const { return saw_stuck_sample_; }
+
+  // Throws TimeoutError for a stuck sample that holds the consumer up. `report` makes a Report.
+  template <class MakeReport>
+  void check(Crew& crew, Journal& journal, MakeReport report) {
+    const JobQueue& queue = crew.queue();
+    const auto is_wanted = [&](const Crew::InHand& sample) {
+      return queue.find([&](const Job& job) { return &job == sample.job; }) < queue.size();
+    };
+    // A sample of an epoch that was left matters only if it keeps the wanted ones from starting.
+    const double waited = journal.seconds_waited();
+    const std::optional<Crew::InHand> wanted = crew.oldest(is_wanted);
+    const std::optional<Crew::InHand> suspect =
+        wanted ? wanted : crew.oldest([](const Crew::InHand& /*sample*/) { return true; });
+    if (stays_overdue(suspect) && (wanted || waited > timeout_)) {
+      saw_stuck_sample_ = true;
+      fail<TimeoutError>("%s, past the time-out of %g s", describe(crew, *suspect).c_str(),
+                         timeout_);
+    }
+    // Samples that are slow but under the time-out can still add up to an hour a batch.
+    if (warned_ || waited < std::min(timeout_ / 2, 10.0)) return;
+    warned_ = true;
+    std::string text = "waited " + duration_text(waited) + " for one batch";
+    if (suspect) text += "; " + describe(crew, *suspect);
+    // The verdict is about the whole run, so it explains only a stall that is much of the run.
+    const Report all = report();
+    if (2 * waited >= all.startup_seconds + all.wait_seconds + all.consumer_seconds) {
+      text += ". " + all.verdict;
+    }
+    journal.warn(text);
+  }
+
+ private:
+  // The whole process may have been stopped, as by Ctrl-Z, so a sample gets a moment more.
+  bool stays_overdue(const std::optional<Crew::InHand>& sample) {
+    const Clock::time_point now = Clock::now();
+    if (!sample || seconds_of(now - sample->since) <= timeout_) {
+      overdue_since_ = {};
+      return false;
+    }
+    if (std::exchange(overdue_since_, sample->since) != sample->since) overdue_seen_ = now;
+    return seconds_of(now - overdue_seen_) >= std::min(timeout_ / 4, 1.0);
+  }
+
+  static std::string describe(const Crew& crew, const Crew::InHand& sample) {
+    return name_of(*crew.task().source, sample.index) + " has been in " +
+           (sample.in_source ? "the source" : "decoding or the steps") + " for " +
+           duration_text(seconds_of(Clock::now() - sample.since));
+  }
+
+  const double timeout_;
+  Clock::time_point overdue_since_;
+  Clock::time_point overdue_seen_;
+  bool saw_stuck_sample_ = false;
+  bool warned_ = false;
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE
