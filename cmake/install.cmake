@@ -1,5 +1,5 @@
-# The headers, the CMake package and the pkg-config files. All are independent of the
-# architecture, and can be moved with their prefix.
+# The headers, the CMake package, the pkg-config files and the aarch64 toolchain files. All are
+# independent of the architecture, and can be moved with their prefix.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -15,6 +15,11 @@ install(FILES LICENSE TYPE DOC)
 install(FILES cmake/add_library.cmake cmake/dependencies.cmake
   "${PROJECT_BINARY_DIR}/package/lanefeed-config.cmake"
   "${PROJECT_BINARY_DIR}/package/lanefeed-config-version.cmake" DESTINATION "${package_dir}")
+
+set(toolchains_dir "${CMAKE_INSTALL_DATADIR}/lanefeed/toolchains")
+install(DIRECTORY toolchains/ DESTINATION "${toolchains_dir}"
+  FILES_MATCHING PATTERN "*.cmake" PATTERN private-apt.sh)
+install(PROGRAMS toolchains/make-sysroot.sh DESTINATION "${toolchains_dir}")
 
 function(lanefeed_install_pc pc_name pc_description pc_requires pc_cflags pc_libs)
   file(RELATIVE_PATH pc_prefix "${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")

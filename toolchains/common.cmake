@@ -15,17 +15,28 @@ if(NOT CMAKE_CXX_COMPILER)
   set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
 endif()
 
-if(NOT LANEFEED_SYSROOT)
-  get_filename_component(lanefeed_sysroot "${CMAKE_CURRENT_LIST_DIR}/../build/sysroot" ABSOLUTE)
-  if(DEFINED ENV{LANEFEED_SYSROOT})
-    get_filename_component(lanefeed_sysroot "$ENV{LANEFEED_SYSROOT}" ABSOLUTE)
-  endif()
-  set(LANEFEED_SYSROOT "${lanefeed_sysroot}" CACHE PATH "The unpacked arm64 libraries")
+if(LANEFEED_SYSROOT)
+  set(lanefeed_sysroot "${LANEFEED_SYSROOT}")
+elseif(NOT "$ENV{LANEFEED_SYSROOT}" STREQUAL "")
+  set(lanefeed_sysroot "$ENV{LANEFEED_SYSROOT}")
+else()
+  set(lanefeed_sysroot "${CMAKE_CURRENT_LIST_DIR}/../build/sysroot")
 endif()
+# A relative path starts where cmake was run. Only this tells us where that was: CMake resolves an
+# untyped cache entry against it when the entry becomes a PATH.
+unset(LANEFEED_SYSROOT)
+set(LANEFEED_SYSROOT "${lanefeed_sysroot}" CACHE STRING "" FORCE)
+set_property(CACHE LANEFEED_SYSROOT PROPERTY TYPE UNINITIALIZED)
+set(LANEFEED_SYSROOT "" CACHE PATH "The unpacked arm64 libraries")
+
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES LANEFEED_SYSROOT)
 if(NOT IS_DIRECTORY "${LANEFEED_SYSROOT}/usr/include")
-  message(FATAL_ERROR "There is no arm64 sysroot in ${LANEFEED_SYSROOT}. Make one with\n"
-    "  ${CMAKE_CURRENT_LIST_DIR}/make-sysroot.sh ${LANEFEED_SYSROOT}")
+  set(lanefeed_sysroot "${LANEFEED_SYSROOT}")
+  # In the cache, it would outlast a corrected environment variable.
+  unset(LANEFEED_SYSROOT CACHE)
+  message(FATAL_ERROR "There is no arm64 sysroot in ${lanefeed_sysroot}. Name another with "
+    "-DLANEFEED_SYSROOT=FOLDER, or make it with\n"
+    "  ${CMAKE_CURRENT_LIST_DIR}/make-sysroot.sh ${lanefeed_sysroot}")
 endif()
 
 list(APPEND CMAKE_FIND_ROOT_PATH "${LANEFEED_SYSROOT}")
