@@ -1,6 +1,7 @@
 #include "flags.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -54,6 +55,24 @@ struct Value {
     out = static_cast<Enum>(first + choice());
   }
 };
+
+// A guess at one of the choices must not become the name of a file.
+void choose_index(const Value& value, lf::LoaderOptions& options) {
+  options.index.enabled = value.text != "off";
+  options.index.path.clear();
+  if (value.text == "off" || value.text == "memory") return;
+  std::string word = value.text;
+  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const auto guesses = lf::detail::fields_of(
+      "off|none|null|no|n|false|0|never|disable|disabled|on|yes|y|true|1|always|enable|enabled|"
+      "auto|default|memory|in-memory|mem|ram|disk|file",
+      '|');
+  if (std::find(guesses.begin(), guesses.end(), word) != guesses.end()) {
+    throw UsageError(value.flag + " takes " + std::string(value.choices) + ", not \"" + value.text +
+                     "\"; for a file of that name, write ./" + value.text);
+  }
+  options.index.path = value.text;
+}
 
 // With no name, it is a heading.
 struct Flag {
@@ -119,12 +138,9 @@ const Flag all_flags[] = {
    [](F f, V v) { v.whole(f.loader.threads); }},
   {"--prefetch", "N", "batches loaded ahead; by default 2, or more for small batches",
    [](F f, V v) { v.whole(f.loader.prefetch); }},
-  {"--index", "off|memory|FILE", "the JPEG seek index: none, in memory (the default),\n"
+  {"--index", "off|memory|FILE", "the JPEG seek index: off, in memory (the default),\n"
                                  "or a file that ranks share, which is built if it is missing",
-   [](F f, V v) {
-     f.loader.index.enabled = v.text != "off";
-     f.loader.index.path = v.text == "off" || v.text == "memory" ? "" : v.text;
-   }},
+   [](F f, V v) { choose_index(v, f.loader); }},
   {"--index-max-bytes", "N", "the most memory for the index; 1 GiB by default",
    [](F f, V v) { v.whole(f.loader.index.max_bytes); }},
   {"--pinning", "node|core|off", "node by default",

@@ -2,10 +2,13 @@
 
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "check.hpp"
 #include "flags.hpp"
@@ -70,6 +73,17 @@ void doctor(const Flags& flags) {
   std::printf("instructions   %s (available:", isa);
   for (const std::string& name : isas) std::printf(" %s", name.c_str());
   std::puts(")");
+  const char* const forced = std::getenv("LANEFEED_ISA");
+  if (forced != nullptr && *forced != '\0') {
+    std::puts("               forced by LANEFEED_ISA");
+  } else if (lf::active_isa() == lf::Isa::neon_dot &&
+             std::find(isas.begin(), isas.end(), "sve") != isas.end()) {
+    std::puts(
+        "               not SVE: at 256 bits or fewer it runs on the multipliers that NEON has "
+        "too,\n"
+        "               and NEON's bilinear resize is modelled as faster. LANEFEED_ISA=sve tries "
+        "it.");
+  }
   if (!flags.host_root.empty()) std::printf("topology from  %s\n", flags.host_root.c_str());
   std::fputs(placement.c_str(), stdout);
 }

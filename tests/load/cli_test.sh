@@ -29,6 +29,11 @@ expect 2 '--batch-size takes a whole number from 1' --batch-size 0
 expect 2 '--seed takes a whole number' --seed -1
 expect 2 '--dtype takes u8|f32|f16|bf16, not "f64"' --dtype=f64
 expect 2 '--epochs needs a value' --epochs --json
+for word in none false disk on OFF 0; do
+  expect 2 "--index takes off|memory|FILE, not \"$word\"" --index $word
+  [[ ! -e $word ]] || fail "--index $word made a file"
+done
+LANEFEED_ISA=portable expect 0 'forced by LANEFEED_ISA' --doctor
 expect 1 missing-folder missing-folder
 
 # The contact sheet of the synthetic set is the image for all that follows.
@@ -41,6 +46,8 @@ has sheet.png IEND
 expect 2 '.png or a .jpg' data --preview sheet.gif
 expect 1 'cannot write none/a.npy' data --save none/a.npy
 expect 1 'rank 2 is outside' data --rank 2 --world-size 2
+expect 0 '5 images' data --index ./none
+[[ -s none ]] || fail "--index ./none made no file"
 LANEFEED_ISA=none expect 1 portable data
 
 expect 0 '"threads": 1' data --json --epochs 2 --threads 1 --save one.npy
