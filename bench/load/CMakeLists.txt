@@ -7,4 +7,6 @@ target_link_libraries(lanefeed-load PRIVATE lanefeed_compiled)
 if(LANEFEED_BUILD_TESTS AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME lanefeed-load
     COMMAND bash "${PROJECT_SOURCE_DIR}/tests/load/cli_test.sh" $<TARGET_FILE:lanefeed-load>)
+  add_test(NAME lanefeed-load-interface
+    COMMAND bash "${PROJECT_SOURCE_DIR}/tests/load/interface_test.sh" $<TARGET_FILE:lanefeed-load>)
 endif()
