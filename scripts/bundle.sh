@@ -84,6 +84,10 @@ END
   chmod +x "$folder/$program"
 done
 carry ld-linux-aarch64.so.1
+# The linker may drop Highway from these programs, and keep it in the caller's own.
+for file in "$sysroot"/usr/lib/aarch64-linux-gnu/libhwy.so.?; do
+  [[ ! -f $file ]] || carry "${file##*/}"
+done
 install -m 644 "$root/LICENSE" "$folder/licences/lanefeed.txt"
 
 cat >"$folder/run" <<'END'
