@@ -88,7 +88,7 @@ check_measuring() {
 }
 
 check_bench_kernels() {
-  local bench=(on_host lanefeed-arm/bench-kernels) flips=--benchmark_filter=flip/.*/grey/neon
+  local bench=(on_host lanefeed-arm/bench-kernels) flips='--benchmark_filter=flip/.*/grey/neon'
   exits 0 'built as DEBUG' "${bench[@]}" --help
   exits 2 'matches nothing' "${bench[@]}" --benchmark_filter=nothing
   exits 0 '"name": "flip/vertical/grey/neon_dot/' "${bench[@]}" "$flips" --benchmark_format=json
