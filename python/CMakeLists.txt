@@ -17,7 +17,7 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN lanefeed ${sources})
 target_link_libraries(_core PRIVATE lanefeed_compiled)
 # nanobind builds for size, which suits all but the loops over pixels.
-set_source_files_properties(src/arrays.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(src/pixels.cpp PROPERTIES COMPILE_OPTIONS -O2)
 set_target_properties(_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS _core LIBRARY DESTINATION lanefeed)
 if(LANEFEED_PYTHON_NOTICES)

@@ -5,6 +5,8 @@
 #include "lanefeed/codec/decoder.hpp"
 #include "lanefeed/codec/detail/decoder_access.hpp"
 #include "module.hpp"
+#include "pixels.hpp"
+#include "scratch.hpp"
 #include "values.hpp"
 
 namespace binding {

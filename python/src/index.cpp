@@ -21,10 +21,10 @@ IndexHandle seek_index(nb::handle path, nb::handle max_bytes) {
   return {std::make_shared<lf::SeekIndex>(as_path(path), bytes)};
 }
 
-bool build(const SourceHandle& handle, nb::handle path, int threads, nb::handle decode,
+bool build(const SourceHandle& handle, nb::handle path, nb::handle threads, nb::handle decode,
            nb::object progress) {
   lf::IndexBuildOptions options;
-  options.threads = threads;
+  options.threads = as<int>(threads, "threads");
   if (!decode.is_none()) options.decode = as_decode_options(decode);
   options.on_progress = as_progress(std::move(progress));
   const std::string file = as_path(path);
@@ -56,7 +56,7 @@ void bind_index(nb::module_& module) {
     return to_python(handle.index->stats());
   });
   module.def("seek_index", seek_index, any, any);
-  module.def("build_seek_index", build, nb::arg(), nb::arg(), nb::arg(), any, nb::arg());
+  module.def("build_seek_index", build, nb::arg(), any, any, any, nb::arg());
 }
 
 }  // namespace binding

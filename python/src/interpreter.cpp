@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <cstring>
 #include <string>
 #include <thread>
 
@@ -51,13 +50,6 @@ void drop(PyObject* object) {
   PyGILState_Release(state);
 }
 
-// File names in a message need not be UTF-8.
-void raise(nb::handle type, const std::exception& error) {
-  const nb::object text = nb::steal(PyUnicode_DecodeUTF8(
-      error.what(), static_cast<Py_ssize_t>(std::strlen(error.what())), "backslashreplace"));
-  if (text.is_valid()) PyErr_SetObject(type.ptr(), text.ptr());
-}
-
 }  // namespace
 
 Unlocked::~Unlocked() {
@@ -98,26 +90,6 @@ Shared share(nb::object object) { return {object.release().ptr(), drop}; }
 
 nb::handle import_for_good(const char* module, const char* name) {
   return nb::object(nb::module_::import_(module).attr(name)).release();
-}
-
-void translate_errors() {
-  static const nb::handle any = import_for_good("lanefeed._errors", "Error");
-  static const nb::handle argument = import_for_good("lanefeed._errors", "ArgumentError");
-  static const nb::handle data = import_for_good("lanefeed._errors", "DataError");
-  static const nb::handle timeout = import_for_good("lanefeed._errors", "TimeoutError");
-  nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
-    try {
-      std::rethrow_exception(thrown);
-    } catch (const lf::ArgumentError& error) {
-      raise(argument, error);
-    } catch (const lf::DataError& error) {
-      raise(data, error);
-    } catch (const lf::TimeoutError& error) {
-      raise(timeout, error);
-    } catch (const lf::Error& error) {
-      raise(any, error);
-    }
-  });
 }
 
 }  // namespace binding

@@ -62,7 +62,4 @@ Shared share(nb::object object);
 // A reference that is never dropped, for a static.
 nb::handle import_for_good(const char* module, const char* name);
 
-// Raises lanefeed._errors' classes for the library's.
-void translate_errors();
-
 }  // namespace binding

@@ -2,11 +2,12 @@
 #include <string>
 #include <vector>
 
-#include "arrays.hpp"
 #include "lanefeed/kernels.hpp"
 #include "lanefeed/kernels/detail/resize_rows.hpp"
 #include "lanefeed/simd/isa.hpp"
 #include "module.hpp"
+#include "output.hpp"
+#include "scratch.hpp"
 #include "values.hpp"
 
 namespace binding {
@@ -76,11 +77,11 @@ std::vector<std::string> available_isas() {
   return names;
 }
 
-void set_isa(const std::string& name) {
+void set_isa(nb::handle name) {
   for (const lf::Isa isa : lf::available_isas()) {
-    if (name == lf::isa_name(isa)) return lf::set_isa(isa);
+    if (name.equal(nb::cast(lf::isa_name(isa)))) return lf::set_isa(isa);
   }
-  refuse("the instruction set", nb::cast(name),
+  refuse("the instruction set", name,
          std::string("one of ") + nb::repr(nb::cast(available_isas())).c_str());
 }
 
@@ -93,7 +94,7 @@ void bind_kernels(nb::module_& module) {
   module.def("collate", collate, nb::arg(), any, any, any, any, any);
   module.def("available_isas", available_isas);
   module.def("active_isa", [] { return lf::isa_name(lf::active_isa()); });
-  module.def("set_isa", set_isa);
+  module.def("set_isa", set_isa, any);
 }
 
 }  // namespace binding

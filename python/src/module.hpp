@@ -4,7 +4,7 @@
 
 #include "interpreter.hpp"
 #include "lanefeed/codec/decode_options.hpp"
-#include "lanefeed/loader/build_seek_index.hpp"
+#include "lanefeed/loader/options.hpp"
 #include "lanefeed/pipeline/step.hpp"
 
 namespace binding {
@@ -18,9 +18,11 @@ void bind_loader(nb::module_& module);
 
 // From the Python classes of the same names.
 lf::DecodeOptions as_decode_options(nb::handle options);
+lf::PlacementOptions as_placement(nb::handle placement);
 lf::Step as_step(nb::handle step);
 std::shared_ptr<lf::SeekIndex> as_index(nb::handle index);
 
+lf::LoaderOptions as_loader_options(nb::handle options);
 lf::IndexProgress as_progress(nb::object function);
 
 }  // namespace binding

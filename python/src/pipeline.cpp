@@ -5,8 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "arrays.hpp"
 #include "module.hpp"
+#include "output.hpp"
+#include "scratch.hpp"
 #include "values.hpp"
 
 namespace binding {
@@ -53,13 +54,10 @@ void run_pixels(const lf::Plan& plan, const ImageArray& image, nb::handle out, n
 }
 
 nb::list draws(const lf::Plan& plan) {
-  const char* const flips[] = {"none", "horizontal", "vertical", "both"};
-  const char* const filters[] = {"nearest", "box", "bilinear", "hamming", "bicubic", "lanczos"};
   nb::list list;
   for (const lf::Draw& draw : plan.draws()) {
     list.append(nb::make_tuple(to_python(draw.input), to_python(draw.crop), to_python(draw.output),
-                               flips[static_cast<int>(draw.flip)],
-                               filters[static_cast<int>(draw.interpolation)]));
+                               to_python(draw.flip), to_python(draw.interpolation)));
   }
   return list;
 }

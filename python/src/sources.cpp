@@ -6,12 +6,12 @@
 #include <utility>
 #include <vector>
 
-#include "arrays.hpp"
 #include "lanefeed/data/image_folder.hpp"
 #include "lanefeed/data/image_list.hpp"
 #include "lanefeed/data/open_catalog.hpp"
 #include "lanefeed/data/tar_shards.hpp"
 #include "module.hpp"
+#include "pixels.hpp"
 #include "values.hpp"
 
 namespace binding {
@@ -66,17 +66,20 @@ SourceHandle python_source(std::size_t size, nb::object read, nb::object name,
       std::make_shared<PythonSource>(size, share(std::move(read)), std::move(naming), fingerprint)};
 }
 
-std::vector<std::string> as_paths(nb::handle paths) {
+std::vector<std::string> as_paths(nb::handle paths, const char* name) {
   std::vector<std::string> list;
-  for (const nb::handle path : paths) list.push_back(as_path(path));
+  for (const nb::handle path : paths) list.push_back(as_path(path, name));
   return list;
 }
 
+std::string one_path(nb::handle path) { return as_path(path); }
+std::vector<std::string> shard_paths(nb::handle paths) { return as_paths(paths, "a shard"); }
+
 lf::CatalogOptions as_catalog_options(nb::handle options) {
   lf::CatalogOptions result;
-  result.classes = as_paths(options.attr("classes"));
-  result.extensions = as_paths(options.attr("extensions"));
-  result.root = as_path(options.attr("root"));
+  result.classes = as_paths(options.attr("classes"), "a class");
+  result.extensions = as_paths(options.attr("extensions"), "an extension");
+  result.root = as_path(options.attr("root"), "root");
   read(options, "max_open_files", result.max_open_files);
   return result;
 }
@@ -96,18 +99,21 @@ std::vector<lf::ImageList::Entry> as_entries(nb::handle pairs) {
 // Binds `make(convert(what), options)`, which returns (source, classes, left_out).
 template <class Convert, class Make>
 void bind_catalog(nb::module_& module, const char* name, Convert convert, Make make) {
-  module.def(name, [convert, make](nb::handle what, nb::handle settings) {
-    const auto argument = convert(what);
-    const lf::CatalogOptions options = as_catalog_options(settings);
-    std::shared_ptr<const lf::Catalog> catalog;
-    {
-      const Unlocked unlocked;
-      catalog = std::make_shared<lf::Catalog>(make(argument, options));
-    }
-    nb::list classes;
-    for (const std::string& label : catalog->classes()) classes.append(name_to_python(label));
-    return nb::make_tuple(SourceHandle{catalog}, classes, catalog->left_out());
-  });
+  module.def(
+      name,
+      [convert, make](nb::handle what, nb::handle settings) {
+        const auto argument = convert(what);
+        const lf::CatalogOptions options = as_catalog_options(settings);
+        std::shared_ptr<const lf::Catalog> catalog;
+        {
+          const Unlocked unlocked;
+          catalog = std::make_shared<lf::Catalog>(make(argument, options));
+        }
+        nb::list classes;
+        for (const std::string& label : catalog->classes()) classes.append(name_to_python(label));
+        return nb::make_tuple(SourceHandle{catalog}, classes, catalog->left_out());
+      },
+      nb::arg().none(), nb::arg());
 }
 
 template <class Catalog>
@@ -128,6 +134,7 @@ nb::bytes read_encoded(const SourceHandle& handle, std::size_t index, std::uint6
 void bind_sources(nb::module_& module) {
   nb::class_<SourceHandle>(module, "Source")
       .def("size", [](const SourceHandle& handle) { return handle.source->size(); })
+      .def("fingerprint", [](const SourceHandle& handle) { return handle.source->fingerprint(); })
       .def("read", read_encoded)
       .def("label", [](const SourceHandle& handle,
                        std::size_t index) { return handle.source->label(index); })
@@ -135,12 +142,12 @@ void bind_sources(nb::module_& module) {
         return name_to_python(handle.source->name(index));
       });
   module.def("python_source", python_source, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
-  bind_catalog(module, "open_catalog", as_path, lf::open_catalog);
-  bind_catalog(module, "image_folder", as_path, construct<lf::ImageFolder>);
-  bind_catalog(module, "image_list_from_file", as_path, construct<lf::ImageList>);
+  bind_catalog(module, "open_catalog", one_path, lf::open_catalog);
+  bind_catalog(module, "image_folder", one_path, construct<lf::ImageFolder>);
+  bind_catalog(module, "image_list_from_file", one_path, construct<lf::ImageList>);
   bind_catalog(module, "image_list", as_entries, construct<lf::ImageList>);
-  bind_catalog(module, "tar_shards_from_pattern", as_path, construct<lf::TarShards>);
-  bind_catalog(module, "tar_shards", as_paths, lf::TarShards::from_paths);
+  bind_catalog(module, "tar_shards_from_pattern", one_path, construct<lf::TarShards>);
+  bind_catalog(module, "tar_shards", shard_paths, lf::TarShards::from_paths);
 }
 
 }  // namespace binding

@@ -5,6 +5,7 @@
 
 #include "arrays.hpp"
 #include "module.hpp"
+#include "pixels.hpp"
 #include "values.hpp"
 
 namespace binding {
@@ -15,13 +16,6 @@ lf::Size size_of(nb::handle step) { return as_size(step.attr("size"), "size"); }
 lf::Range range_of(nb::handle step, const char* name) {
   const auto ends = as<std::array<double, 2>>(step.attr(name), name);
   return {ends[0], ends[1]};
-}
-
-// One number stands for a list of one.
-template <class T>
-std::vector<T> list_of(nb::handle value, const char* name) {
-  std::vector<T> list;
-  return nb::try_cast(value, list) ? list : std::vector<T>{as<T>(value, name)};
 }
 
 template <class Step>
@@ -98,16 +92,21 @@ lf::Step resize_keep_ratio(nb::handle step) {
 
 // The function gets a copy, which it may change or keep.
 lf::Step lambda(nb::handle step) {
-  const auto transform = [function = share(step.attr("_callback")())](
+  auto name = as<std::string>(step.attr("name"), "name");
+  const auto transform = [name, function = share(step.attr("_callback")())](
                              lf::ImageView<const std::uint8_t> input,
                              lf::ImageView<std::uint8_t> output, lf::Rng rng) {
     lf::Image copy(input.size(), input.channels());
     lf::flip(input, copy, lf::Flip::none);
     const Locked locked;
     const nb::object result = call(function.get(), to_array(std::move(copy)), rng.bits());
-    Pixels(as<ImageArray>(result, "a Lambda's result")).copy_to(output);
+    try {
+      Pixels(as<ImageArray>(result, "the result")).copy_to(output);
+    } catch (const lf::ArgumentError& error) {
+      throw lf::ArgumentError("Lambda(name=" + name + "): " + error.what() +
+                              ". It must keep the channels, and the size unless it has a `size`");
+    }
   };
-  auto name = as<std::string>(step.attr("name"), "name");
   if (!step.attr("size").is_none()) return lf::Lambda(std::move(name), size_of(step), transform);
   return lf::Lambda(std::move(name), [transform](lf::ImageView<std::uint8_t> image, lf::Rng rng) {
     transform(image, image, rng);

@@ -11,12 +11,9 @@ nb::object checked(PyObject* result) {
   return nb::steal(result);
 }
 
-// One number stands for a list of one.
-std::vector<float> as_floats(nb::handle step, const char* name) {
-  const nb::object value = step.attr(name);
-  std::vector<float> list;
-  return nb::try_cast(value, list) ? list : std::vector<float>{as<float>(value, name)};
-}
+const std::initializer_list<const char*> filter_names = {"nearest", "box",     "bilinear",
+                                                         "hamming", "bicubic", "lanczos"};
+const std::initializer_list<const char*> flip_names = {"none", "horizontal", "vertical", "both"};
 
 }  // namespace
 
@@ -41,13 +38,10 @@ int place_among(nb::handle value, const char* name, std::initializer_list<const 
 }
 
 lf::Filter as_filter(nb::handle value) {
-  return pick<lf::Filter>(value, "interpolation",
-                          {"nearest", "box", "bilinear", "hamming", "bicubic", "lanczos"});
+  return pick<lf::Filter>(value, "interpolation", filter_names);
 }
 
-lf::Flip as_flip(nb::handle value) {
-  return pick<lf::Flip>(value, "flip", {"none", "horizontal", "vertical", "both"});
-}
+lf::Flip as_flip(nb::handle value) { return pick<lf::Flip>(value, "flip", flip_names); }
 
 lf::Layout as_layout(nb::handle value) {
   return pick<lf::Layout>(value, "layout", {"nchw", "nhwc"});
@@ -66,8 +60,8 @@ lf::Pillow as_pillow(nb::handle value) {
 }
 
 lf::Normalize as_normalize(nb::handle step) {
-  const std::vector<float> mean = as_floats(step, "mean");
-  const std::vector<float> deviation = as_floats(step, "std");
+  const auto mean = list_of<float>(step.attr("mean"), "mean");
+  const auto deviation = list_of<float>(step.attr("std"), "std");
   return {mean, deviation,
           pick<lf::Scaling>(step.attr("scaling"), "scaling", {"divide", "multiply", "none"})};
 }
@@ -91,12 +85,22 @@ lf::Box as_box(nb::handle value) {
   return {edges[0], edges[1], edges[2], edges[3]};
 }
 
-std::string as_path(nb::handle value) {
+std::string as_path(nb::handle value, const char* name) {
+  if (!nb::isinstance<nb::str>(value) && !nb::isinstance<nb::bytes>(value) &&
+      !nb::hasattr(value, "__fspath__")) {
+    refuse(name, value, "a string or an os.PathLike");
+  }
   nb::object path = checked(PyOS_FSPath(value.ptr()));
   if (nb::isinstance<nb::str>(path)) path = checked(PyUnicode_EncodeFSDefault(path.ptr()));
   const auto bytes = nb::borrow<nb::bytes>(path);
   return {bytes.c_str(), bytes.size()};
 }
+
+nb::str to_python(lf::Filter filter) {
+  return nb::str(filter_names.begin()[static_cast<int>(filter)]);
+}
+
+nb::str to_python(lf::Flip flip) { return nb::str(flip_names.begin()[static_cast<int>(flip)]); }
 
 nb::tuple to_python(lf::Size size) { return nb::make_tuple(size.height, size.width); }
 

@@ -1,0 +1,33 @@
+// Working memory that each calling thread keeps between calls.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+namespace binding {
+
+// This thread's scratch of type T. A call that is nested in another, through a Python callback,
+// gets its own. Scratch that has grown for one huge image is not kept.
+template <class T, std::size_t (*bytes_held)(const T&)>
+class Scratch {
+ public:
+  Scratch() : held_(kept() ? std::move(kept()) : std::make_unique<T>()) {}
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() {
+    if (bytes_held(*held_) <= std::size_t{16} << 20) kept() = std::move(held_);
+  }
+
+  T& operator*() const { return *held_; }
+
+ private:
+  static std::unique_ptr<T>& kept() {
+    thread_local std::unique_ptr<T> scratch;
+    return scratch;
+  }
+
+  std::unique_ptr<T> held_;
+};
+
+}  // namespace binding
