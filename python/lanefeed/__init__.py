@@ -1,27 +1,32 @@
 """Exact image preprocessing kernels and a NUMA-pinned loader.
 
-Sizes are (height, width), and images are HWC uint8 arrays. For PyTorch, import `lanefeed.torch`.
+For PyTorch, import `lanefeed.torch`. These hold throughout:
+
+- Sizes are (height, width), and rectangles (top, left, height, width). Boxes are Pillow's
+  (left, top, right, bottom).
+- An image is an HWC or HW uint8 array, DLPack tensor or PIL image, with 1, 3 or 4 channels and any
+  strides. `out` is a writable array or tensor with no gaps within a row, and is returned.
+- Whatever decodes or works on pixels releases the GIL.
+- A bad value raises ArgumentError, a bad file DataError, and a stuck sample lanefeed.TimeoutError.
+- `Step` is the union of the steps' classes, and `NO_LABEL` the label of a sample that has none.
 """
 
-from . import _core
+from . import _core, _public
+from ._batch import Batch, SampleKind
+from ._build_index import build_seek_index
+from ._catalogs import Catalog, ImageFolder, ImageList, TarShards, open_catalog
 from ._codec import DecodeOptions, ImageInfo, decode, read_info
-from ._errors import ArgumentError, DataError, Error, LoaderWarning, TimeoutError
-from ._index import SeekIndex, SeekIndexStats, build_seek_index
-from ._kernels import active_isa, available_isas, collate, crop, flip, resize, set_isa
-from ._loader import Batch, Epoch, Loader, SampleKind
-from ._pipeline import Draw, Pipeline, Plan
+from ._errors import ArgumentError, DataError, Error, LoaderWarning
+from ._errors import TimeoutError as TimeoutError
+from ._index import SeekIndex, SeekIndexStats
+from ._isa import active_isa, available_isas, set_isa
+from ._kernels import collate, crop, flip, resize
+from ._loader import Epoch, Loader
+from ._pipeline import Pipeline
 from ._placement import PlacementOptions, describe_placement
+from ._plan import Draw, Plan
 from ._report import BadSample, Report, SlowSample, StageSeconds, StepSeconds, WorkerReport
-from ._sources import (
-    NO_LABEL,
-    Catalog,
-    FunctionSource,
-    ImageFolder,
-    ImageList,
-    Source,
-    TarShards,
-    open_catalog,
-)
+from ._sources import NO_LABEL, FunctionSource, Source
 from ._steps import (
     CenterCrop,
     Lambda,
@@ -38,6 +43,7 @@ from ._steps import (
 
 __version__ = _core.version
 
+# Without TimeoutError, which would hide the built-in one from `except`.
 __all__ = [
     "NO_LABEL",
     "ArgumentError",
@@ -77,7 +83,6 @@ __all__ = [
     "Step",
     "StepSeconds",
     "TarShards",
-    "TimeoutError",
     "TrimBorder",
     "WorkerReport",
     "active_isa",
@@ -93,3 +98,5 @@ __all__ = [
     "resize",
     "set_isa",
 ]
+
+_public.publish(globals(), [*__all__, "TimeoutError"])

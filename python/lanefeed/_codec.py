@@ -4,50 +4,64 @@ from dataclasses import dataclass
 from typing import Literal
 
 from . import _core
-from ._arrays import as_encoded, naming
+from ._errors import check_type
+from ._files import as_encoded, naming
 from ._index import SeekIndex
 from ._types import Encoded, Pixels, Rect, Size
 
 
 @dataclass(frozen=True, kw_only=True)
 class DecodeOptions:
-    """What to decode an image to, and what to refuse."""
+    """What to decode an image to, and what to refuse. Immutable, so thread-safe.
+
+    - `color`: "rgb" is Pillow's `convert("RGB")`, and "gray" is `convert("L")` of that.
+    - `exif_orientation`: turn the image upright, as `ImageOps.exif_transpose` does.
+    - `accept_truncated`: decode what there is of a JPEG or PNG that is cut short.
+    - `scaled_jpeg`: let a pipeline decode a large JPEG at 1/2, 1/4 or 1/8 of its size. Not exact.
+    - `max_pixels`, `max_file_bytes`, `max_scans`: an image past one of these is a DataError.
+    - `pillow_fallback`: give Pillow, if it is installed, whatever Lanefeed does not decode.
+    - `index`: makes a window of a JPEG that was seen before cost only its own blocks.
+
+    Whatever is given the options raises ArgumentError for a bad one.
+    """
 
     color: Literal["rgb", "gray"] = "rgb"
-    """Pillow's `convert("RGB")`, or `convert("L")` of that."""
     exif_orientation: bool = False
-    """Turn the image upright, as `ImageOps.exif_transpose` does."""
     accept_truncated: bool = False
-    """Decode what there is of a JPEG or PNG that is cut short."""
     scaled_jpeg: bool = False
-    """Not exact. Lets a pipeline decode a large JPEG at 1/2, 1/4 or 1/8 of its size."""
     max_pixels: int = 178_956_970
     max_file_bytes: int = 1 << 29
     max_scans: int = 100
-    """An image past one of these limits is a DataError."""
     pillow_fallback: bool = True
-    """Give Pillow, if it is installed, whatever is not a JPEG, PNG or WebP that we decode."""
     index: SeekIndex | None = None
-    """Makes a window of a JPEG that was seen before cost only its own blocks."""
 
 
 DEFAULT_OPTIONS = DecodeOptions()
 
 
-@dataclass(frozen=True)
+def check_options(options: object, name: str) -> None:
+    check_type(options, DecodeOptions, name, "one such as lanefeed.DecodeOptions(color='gray')")
+
+
+@dataclass(frozen=True, kw_only=True)
 class ImageInfo:
-    """What an image's header says, with the EXIF orientation if that is applied."""
+    """What an image's header says. Immutable, so thread-safe.
+
+    `size` is (height, width), after the EXIF orientation if that is applied. `channels` are those
+    that `decode` gives.
+    """
 
     size: Size
-    """(height, width)"""
     channels: int
     format: str
 
 
 def read_info(data: Encoded, options: DecodeOptions = DEFAULT_OPTIONS) -> ImageInfo:
-    """Reads the header of an image, given as for `decode`. Thread-safe. Raises DataError."""
+    """Reads the header of an image, given as for `decode`. Raises as that does. Thread-safe."""
+    check_options(options, "options")
     with naming(data):
-        return ImageInfo(*_core.read_info(as_encoded(data, options.max_file_bytes), options))
+        size, channels, name = _core.read_info(as_encoded(data, options.max_file_bytes), options)
+    return ImageInfo(size=size, channels=channels, format=name)
 
 
 def decode(
@@ -55,8 +69,9 @@ def decode(
 ) -> Pixels:
     """Decodes bytes, a flat uint8 array or tensor, or a file, to an HWC array with Pillow's bytes.
 
-    With a `window` of (top, left, height, width), it decodes only that part. It is thread-safe,
-    releases the GIL, and raises DataError for an image that is bad or past a limit.
+    With a `window` of (top, left, height, width), it decodes only that part. Raises DataError for
+    an image that is bad or past a limit, and ArgumentError for a bad option or window. Thread-safe.
     """
+    check_options(options, "options")
     with naming(data):
         return _core.decode(as_encoded(data, options.max_file_bytes), options, window)

@@ -1,19 +1,21 @@
 """The exceptions of the library. Each message names the value or file, and the cause."""
 
 import builtins
+import os
+import reprlib
+import sys
 import traceback
+import warnings
+
+_PACKAGE = os.path.dirname(__file__) + os.sep
 
 
 class Error(Exception):
     """The base of every exception of the library."""
 
-    __module__ = "lanefeed"
-
 
 class ArgumentError(Error, ValueError):
     """The caller asked for something impossible: a zero size, a step that cannot be honoured."""
-
-    __module__ = "lanefeed"
 
 
 class DataError(Error, OSError):
@@ -22,27 +24,44 @@ class DataError(Error, OSError):
     It is an OSError, as Pillow's errors for a bad file are.
     """
 
-    __module__ = "lanefeed"
-
 
 class TimeoutError(Error, builtins.TimeoutError):
-    """A sample did not arrive in the time allowed."""
+    """A sample did not arrive in the time allowed.
 
-    __module__ = "lanefeed"
+    It is also the built-in TimeoutError, which `from lanefeed import *` leaves in place.
+    """
 
 
 class LoaderWarning(UserWarning):
     """A skipped sample, a long wait, too few CPUs, or a recipe that is slower than it need be."""
 
-    __module__ = "lanefeed"
-
 
 def describe(error: BaseException) -> bytes:
     """What a worker thread passes on of an exception: its text, and then where it came from."""
+    notes = "".join(f"\n{note}" for note in getattr(error, "__notes__", ()))
     if isinstance(error, Error):
-        text = str(error)
+        text = f"{error}{notes}"
     else:
         # The innermost frames, since the library cuts a message short at about 10 KB.
         frames = "".join(traceback.format_tb(error.__traceback__, limit=-20)).rstrip()
-        text = f"{type(error).__name__}: {error}\nThe worker's traceback:\n{frames}"
+        text = f"{type(error).__name__}: {error}{notes}\nThe worker's traceback:\n{frames}"
     return text.replace("\0", "\\0").encode(errors="backslashreplace")
+
+
+def warn(message: str) -> None:
+    """A LoaderWarning, attributed to the first caller outside this package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, LoaderWarning, stacklevel=level)
+
+
+def check_type(value: object, kind: type, name: str, hint: str = "") -> None:
+    if not isinstance(value, kind):
+        wanted = hint or f"a lanefeed.{kind.__name__}"
+        raise ArgumentError(f"{name} cannot be {reprlib.repr(value)}: give {wanted}")
+
+
+def check_function(value: object, name: str) -> None:
+    if not callable(value):
+        raise ArgumentError(f"{name} cannot be {reprlib.repr(value)}: give a function")

@@ -1,9 +1,4 @@
-"""Resize, crop, flip and collate.
-
-An image is an HWC or HW uint8 array, DLPack tensor or PIL image, with 1, 3 or 4 channels and any
-strides. The functions are thread-safe, release the GIL, and raise ArgumentError for a bad shape,
-type or option. `out` is a writable array or tensor with no gaps within a row, and is returned.
-"""
+"""Resize, crop, flip and collate."""
 
 import operator
 from collections.abc import Iterable
@@ -22,7 +17,7 @@ from ._arrays import (
     image_shape,
     storage_type,
 )
-from ._errors import ArgumentError
+from ._errors import ArgumentError, check_type
 from ._steps import Normalize
 from ._types import (
     Array,
@@ -55,8 +50,8 @@ def resize(
     image: ImageLike,
     size: Size,
     interpolation: Interpolation = ...,
-    pillow: int = ...,
     *,
+    pillow: int = ...,
     box: Box | None = ...,
     out: None = ...,
 ) -> Pixels: ...
@@ -65,8 +60,8 @@ def resize(
     image: ImageLike,
     size: Size,
     interpolation: Interpolation = ...,
-    pillow: int = ...,
     *,
+    pillow: int = ...,
     box: Box | None = ...,
     out: Out,
 ) -> Out: ...
@@ -74,15 +69,16 @@ def resize(
     image: ImageLike,
     size: Size,
     interpolation: Interpolation = "bilinear",
-    pillow: int = 13,
     *,
+    pillow: int = 13,
     box: Box | None = None,
     out: Any = None,
 ) -> Any:
-    """Resizes to (height, width), with the bytes of `Image.resize` in Pillow 12 or 13.
+    """Resizes an HWC or HW uint8 image to (height, width), with the bytes of `Image.resize`.
 
-    `box` is Pillow's too: the (left, top, right, bottom) of the part to resize. Raises
-    ArgumentError for a bad shape, type or option. Thread-safe.
+    `pillow` is the version to match, 12 or 13. `box` is Pillow's too: the (left, top, right,
+    bottom) of the part to resize. The result is `out`, if that is given. Raises ArgumentError for a
+    bad shape, type or option. Thread-safe.
     """
     array = as_array(image)
     source = as_image(array)
@@ -92,9 +88,9 @@ def resize(
 
 
 def crop(image: ImageLike, rect: Rect) -> Pixels:
-    """A view of (top, left, height, width), which must lie wholly inside the image.
+    """A view of the (top, left, height, width) of an HWC or HW uint8 image.
 
-    Raises ArgumentError if it does not, or is empty. Thread-safe.
+    Raises ArgumentError if that is empty, or not wholly inside the image. Thread-safe.
     """
     array = as_array(image)
     rows, columns, _ = as_image(array).shape
@@ -112,7 +108,7 @@ def flip(image: ImageLike, direction: Flip = ..., *, out: None = ...) -> Pixels:
 @overload
 def flip(image: ImageLike, direction: Flip = ..., *, out: Out) -> Out: ...
 def flip(image: ImageLike, direction: Flip = "horizontal", *, out: Any = None) -> Any:
-    """Mirrors an image. `out` may be the image itself.
+    """Mirrors an HWC or HW uint8 image. `out` may be the image itself.
 
     Raises ArgumentError for a bad shape, type or direction. Thread-safe.
     """
@@ -154,12 +150,20 @@ def collate(
     channel_order: ChannelOrder = "rgb",
     out: Any = None,
 ) -> Any:
-    """Stacks images of one size into a batch, and flips and normalizes them on the way.
+    """Stacks a list of uint8 images of one size, and flips and normalizes them on the way.
 
     `dtype` is float32 by default with `normalize`, and uint8 without. Floats are scaled to [0, 1].
     A grey image fills all three channels of a colour batch. bfloat16 comes as its bits, in uint16.
     Raises ArgumentError if the shapes differ, or for a bad type or option. Thread-safe.
     """
+    # An HWC image would pass for a list of narrow grey ones.
+    if not isinstance(images, Iterable) or getattr(images, "ndim", 4) < 4:
+        raise ArgumentError(
+            "collate takes a list of images, or an NHWC array: give one image as [image], and a "
+            "stack of grey ones as list(stack)"
+        )
+    if normalize is not None:
+        check_type(normalize, Normalize, "normalize", "one such as lanefeed.Normalize.imagenet()")
     arrays = [as_image(image) for image in images]
     if not arrays:
         raise ArgumentError("there are no images to collate")
@@ -174,24 +178,3 @@ def collate(
             raise ArgumentError(f"cannot collate {len(arrays)} images into a batch of {len(out)}")
     _core.collate(arrays, out, layout, normalize, flip, channel_order)
     return out
-
-
-def available_isas() -> list[str]:
-    """The instruction sets that both this build and this CPU have. All give the same bytes."""
-    return _core.available_isas()
-
-
-def active_isa() -> str:
-    """The last given to `set_isa`, or else the one in LANEFEED_ISA, or else the fastest.
-
-    Raises ArgumentError if LANEFEED_ISA names one that is not available. Thread-safe.
-    """
-    return _core.active_isa()
-
-
-def set_isa(name: str) -> None:
-    """Makes later calls, on all threads, use one of `available_isas()`.
-
-    Raises ArgumentError for any other name. Thread-safe.
-    """
-    _core.set_isa(name)

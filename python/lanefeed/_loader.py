@@ -1,77 +1,56 @@
 """Threads that turn a source into batches."""
 
 import atexit
-import enum
-import os
-import sys
 import time
-import warnings
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import as_array, dtype_name, image_shape, storage_type
-from ._errors import ArgumentError, LoaderWarning
-from ._index import DEFAULT_MAX_BYTES, ProgressLine
+from ._arrays import as_array, as_indices, dtype_name, image_shape, storage_type
+from ._batch import Batch
+from ._build_index import ProgressLine
+from ._errors import ArgumentError, check_function, check_type, warn
+from ._index import DEFAULT_MAX_BYTES, check_index
 from ._pipeline import Pipeline
-from ._placement import DEFAULT_PLACEMENT, PlacementOptions
+from ._placement import DEFAULT_PLACEMENT, PlacementOptions, check_placement
 from ._report import Report, make_report
-from ._sources import Source
+from ._sources import Source, check_source
 from ._types import Array, DType, Layout, OnError, Path, Pixels, Sharding, Size
 
 # How long closing waits for the samples in hand. A worker that takes longer is left behind.
 _CLOSE_SECONDS = 0.5
-_PACKAGE = os.path.dirname(__file__)
-
-
-class SampleKind(enum.IntEnum):
-    """Why a sample is in its batch. An evaluation should count only the regular ones."""
-
-    REGULAR = 0
-    PADDING = 1
-    SUBSTITUTE = 2
-
-
-@dataclass(frozen=True, eq=False)
-class Batch:
-    """Its memory is reused only when `images`, and every view or tensor of it, is gone."""
-
-    images: NDArray[Any]
-    """bfloat16 comes as its bits, in uint16."""
-    labels: NDArray[np.int64]
-    indices: NDArray[np.int64]
-    """Each image's index in the source: the key to any other targets."""
-    positions: NDArray[np.int64]
-    """Each image's position in the epoch, which with the seed and the epoch fixes its draws."""
-    kinds: NDArray[np.uint8]
-    """A SampleKind for each image."""
-
-    def __len__(self) -> int:
-        return len(self.labels)
 
 
 class Epoch:
-    """An iterator over this rank's batches of one epoch. It may be left at any point.
+    """An iterator over this rank's batches of one epoch, from `Loader.epoch` or `Loader.resume`.
+
+    It may be left at any point. Threads may share it, and each batch goes to one of them.
 
     A bad sample raises DataError, or ArgumentError if the steps could not take it; that batch is
     lost, and the iterator goes on after it. After a TimeoutError or Ctrl-C, the batch is still to
     come. Once the loader has closed or started another epoch, it raises ArgumentError.
     """
 
-    def __init__(self, loader: "Loader", native: _core.Epoch) -> None:
-        self._loader = loader
-        self._native = native
-        # A batch waits here while its warnings are passed on, since one of them may raise.
-        self._ready: deque[tuple[Any, ...]] = deque()
-        self._finished = False
+    _loader: "Loader"
+    _native: _core.Epoch
+    # A batch waits here while its warnings are passed on, since one of them may raise.
+    _ready: deque[tuple[Any, ...]]
+    _finished: bool
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError("an Epoch comes from loader.epoch(number) or loader.resume(state)")
+
+    @classmethod
+    def _of(cls, loader: "Loader", native: _core.Epoch) -> "Epoch":
+        epoch = object.__new__(cls)
+        epoch._loader, epoch._native, epoch._ready, epoch._finished = loader, native, deque(), False
+        return epoch
 
     @property
     def number(self) -> int:
@@ -97,22 +76,30 @@ class Epoch:
             finally:
                 loader._pass_on_warnings()
         try:
-            memory, size, channels, *rest = self._ready.popleft()
+            memory, size, channels, labels, indices, positions, kinds = self._ready.popleft()
         except IndexError:  # another thread has taken it
             return next(self)
         shape = (-1, *image_shape(size, channels, loader._layout))
-        return Batch(memory.view(storage_type(loader._dtype)).reshape(shape), *rest)
+        images = memory.view(storage_type(loader._dtype)).reshape(shape)
+        return Batch(
+            images=images, labels=labels, indices=indices, positions=positions, kinds=kinds
+        )
 
 
 class Loader:
-    """The same source, pipeline and options give the same batches, for any number of threads.
+    """Threads that run `pipeline` on the samples of `source`: `for batch in loader.epoch(0): ...`
 
-    The options are those of the C++ LoaderOptions, and an impossible one is an ArgumentError.
+    The same source, pipeline and options give the same batches, for any number of threads. Raises
+    ArgumentError for an impossible option.
 
+    - `seed` is of the shuffle and of every step's draws. `drop_last` leaves out a short last batch.
+    - `rank` of `world_size` gets its shard. Where the samples do not divide, `sharding` says to
+      "pad" the shards, to "drop" some samples, or to be "exact" and so uneven.
     - `dtype` is float32 by default if the pipeline normalizes, and uint8 if not.
     - `image_size` is needed only where the steps do not fix it. `channels` is 1 or 4 for a source
       of such pixels.
     - `threads` is 0 for as many as this rank's CPUs can run, and `prefetch` 0 for two batches.
+      `placement` says which CPUs those are.
     - `index` is the seek index: "off", "memory" (up to `index_max_bytes`), or a file for ranks to
       share, which is built if it is missing.
     - `allocate(bytes)` gives memory for batches, as an array or tensor, or None if there is no
@@ -122,7 +109,7 @@ class Loader:
     - `on_warning(message)` replaces the LoaderWarning.
     - `synthetic` hands out one batch at every step, to measure the consumer alone.
 
-    Threads may share a loader. In the child of a fork, make a new one.
+    Thread-safe. In the child of a fork, make a new one. `with` closes it.
     """
 
     def __init__(
@@ -154,13 +141,13 @@ class Loader:
         on_warning: Callable[[str], object] | None = None,
         synthetic: bool = False,
     ) -> None:
-        if not isinstance(source, Source):
-            raise ArgumentError(
-                f"the source cannot be a {type(source).__name__}: give one of lanefeed's, such as "
-                "open_catalog(path) or a FunctionSource, or use lanefeed.torch"
-            )
-        if not isinstance(pipeline, Pipeline):
-            raise ArgumentError(f"the pipeline cannot be a {type(pipeline).__name__}")
+        check_source(source)
+        check_type(pipeline, Pipeline, "the pipeline", "a lanefeed.Pipeline([...]) of the steps")
+        check_placement(placement)
+        check_index(index)
+        for name, function in (("allocate", allocate), ("on_warning", on_warning)):
+            if function is not None:
+                check_function(function, name)
         # The extension refers to the callbacks in these only weakly.
         self._source, self._pipeline, self._allocate = source, pipeline, allocate
         self._dtype = dtype_name(dtype, pipeline._native.normalizes())
@@ -182,7 +169,7 @@ class Loader:
             threads=threads,
             placement=placement,
             prefetch=prefetch,
-            index_enabled=checked_index(index) != "off",
+            index_enabled=index != "off",
             index_path="" if index in ("off", "memory") else index,
             index_max_bytes=index_max_bytes,
             index_progress=ProgressLine(index),
@@ -205,6 +192,7 @@ class Loader:
 
         `order` replaces the loader's own, and may repeat samples or leave some out. With `sharded`
         it is this rank's part already; if not, every rank gives the same and the loader divides it.
+        Raises ArgumentError for an index outside the source, or if the loader is closed.
         """
         return self._start(number, None, order, sharded)
 
@@ -216,6 +204,7 @@ class Loader:
         Raises DataError if the state is damaged, and ArgumentError if it is for another data set,
         recipe, order, seed or batch size.
         """
+        check_type(state, str, "state", "the string from Loader.state()")
         return self._start(0, state, order, sharded)
 
     def state(self) -> str:
@@ -240,11 +229,22 @@ class Loader:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a Loader has threads, so it cannot be pickled or copied: make a new one from its "
+            "source and pipeline, and give its state() to that one's resume()"
+        )
+
+    if not TYPE_CHECKING:
+
+        def __iter__(self) -> NoReturn:
+            raise TypeError("a Loader is iterated by epoch: for batch in loader.epoch(0): ...")
+
     def _start(
         self, number: int, state: str | None, order: Iterable[int] | None, sharded: bool
     ) -> Epoch:
         indices = None if order is None else as_indices(order)
-        epoch = Epoch(self, self._native.start(number, state, indices, sharded))
+        epoch = Epoch._of(self, self._native.start(number, state, indices, sharded))
         self._pass_on_warnings()
         return epoch
 
@@ -255,31 +255,6 @@ class Loader:
             except IndexError:
                 return
             (self._on_warning or warn)(message)
-
-
-def warn(message: str) -> None:
-    """A LoaderWarning, attributed to the first caller outside this package."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, LoaderWarning, stacklevel=level)
-
-
-def checked_index(index: Path) -> Path:
-    if not isinstance(index, str | os.PathLike) or index == "":
-        raise ArgumentError(f"index cannot be {index!r}: give 'off', 'memory' or a file's path")
-    return index
-
-
-def as_indices(order: Iterable[int]) -> NDArray[np.uint64]:
-    array = np.asarray(order if hasattr(order, "__array__") else list(order))
-    if array.ndim != 1 or (array.size > 0 and array.dtype.kind not in "iu"):
-        raise ArgumentError(
-            f"an order must be a flat list of integers, not {array.dtype} of shape {array.shape}"
-        )
-    if array.size > 0 and array.min() < 0:
-        raise ArgumentError(f"an order cannot hold the index {array.min()}")
-    return np.ascontiguousarray(array, np.uint64)
 
 
 def _allocate(loader: Any, size: int) -> Pixels | None:

@@ -4,29 +4,42 @@ from dataclasses import dataclass
 from typing import Literal
 
 from . import _core
+from ._errors import check_type
 
 
 @dataclass(frozen=True, kw_only=True)
 class PlacementOptions:
-    """By default workers spread over the CPUs of the thread that makes the loader."""
+    """Where workers run: by default, on the CPUs of the thread that makes the loader.
+
+    - `pinning`: a worker stays on one NUMA "node", on one "core", or with "off" on any of the
+      loader's CPUs.
+    - `cpus`: a list such as "0-15,32" for this rank alone, or "all" that the container allows.
+    - `node`: keeps to one NUMA node, such as the GPU's.
+    - `local_rank`, `local_world_size`: the ranks on a host divide its CPUs. With a size of 0, both
+      come from the launcher's variables.
+
+    Whatever is given the options raises ArgumentError for a bad one. Immutable, so thread-safe.
+    """
 
     pinning: Literal["node", "core", "off"] = "node"
-    """A worker stays on one NUMA node, on one CPU, or on any of the loader's CPUs."""
     cpus: str = ""
-    """A list such as "0-15,32" for this rank alone, or "all" that the container allows."""
     node: int | None = None
-    """Keeps to one NUMA node, such as the GPU's."""
     local_rank: int = 0
     local_world_size: int = 0
-    """The ranks on a host divide its CPUs. With 0, both come from the launcher's variables."""
 
 
 DEFAULT_PLACEMENT = PlacementOptions()
 
 
+def check_placement(options: object) -> None:
+    hint = "one such as lanefeed.PlacementOptions(pinning='core')"
+    check_type(options, PlacementOptions, "placement", hint)
+
+
 def describe_placement(options: PlacementOptions = DEFAULT_PLACEMENT, *, threads: int = 0) -> str:
     """The host's nodes, CPUs and quota, where the workers would run, and any warnings.
 
-    Raises ArgumentError for impossible options. Thread-safe.
+    `threads` is as for Loader. Raises ArgumentError for impossible options. Thread-safe.
     """
+    check_placement(options)
     return _core.describe_placement(options, threads)

@@ -1,16 +1,17 @@
 """The steps of a pipeline, with torchvision's and timm's names, argument order and defaults.
 
-Each is a plain description, which is checked when it joins a Pipeline. A size is one side of a
-square, or (height, width).
+Each is a plain description, which is checked when it joins a Pipeline.
 """
 
+import inspect
 import weakref
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, TypeAlias
 
 from ._arrays import as_image
+from ._errors import ArgumentError
 from ._types import ImageLike, Interpolation, PaddingMode, Pixels, Scaling, Size
 
 
@@ -20,6 +21,8 @@ class Resize:
 
     A longer side above `max_size` shrinks the image further. With no `size`, `max_size` is the
     length of the longer side.
+
+    Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
     """
 
     size: int | Size | None
@@ -29,19 +32,29 @@ class Resize:
 
 @dataclass(frozen=True)
 class CenterCrop:
-    """Keeps the middle. An image that is too small is padded, as by timm's CenterCropOrPad."""
+    """Keeps the middle, of `size`: one side of a square, or (height, width).
+
+    An image that is too small is padded, as by timm's CenterCropOrPad. `fill` is one level, or one
+    for each channel.
+
+    Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
+    """
 
     size: int | Size
+    _: KW_ONLY
     fill: int | Sequence[int] = 0
     padding_mode: PaddingMode = "constant"
 
 
 @dataclass(frozen=True)
 class RandomCrop:
-    """Pads, then keeps a part at a random place.
+    """Pads, then keeps `size` at a random place: one side of a square, or (height, width).
 
     `padding` is for all sides, (horizontal, vertical), or (left, top, right, bottom). An image
-    that is still too small is an ArgumentError, unless `pad_if_needed`.
+    that is still too small is an ArgumentError, unless `pad_if_needed`. `fill` is one level, or one
+    for each channel.
+
+    Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
     """
 
     size: int | Size
@@ -53,9 +66,12 @@ class RandomCrop:
 
 @dataclass(frozen=True)
 class RandomResizedCrop:
-    """Crops a random share of the area with a random width over height, and resizes that.
+    """Crops a share of the area from `scale`, with a width over height from `ratio`.
 
-    With a tuple for `interpolation`, each sample draws one of them.
+    It resizes that to `size`: one side of a square, or (height, width). With a tuple for
+    `interpolation`, each sample draws one of them.
+
+    Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
     """
 
     size: int | Size
@@ -66,25 +82,39 @@ class RandomResizedCrop:
 
 @dataclass(frozen=True)
 class RandomHorizontalFlip:
-    """Swaps left and right, with probability `p`."""
+    """Swaps left and right, with probability `p`.
+
+    Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
+    """
 
     p: float = 0.5
 
 
 @dataclass(frozen=True)
 class RandomVerticalFlip:
-    """Swaps top and bottom, with probability `p`."""
+    """Swaps top and bottom, with probability `p`.
+
+    Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
+    """
 
     p: float = 0.5
 
 
 @dataclass(frozen=True)
 class ResizeKeepRatio:
-    """timm's: scales the image to cover `size` (`longest` is 0) or to fit in it (1)."""
+    """timm's: scales the image to cover `size` (`longest` is 0) or to fit in it (1).
+
+    `size` is one side of a square, or (height, width). With their probabilities, it then varies the
+    scale and the aspect ratio within their ranges. With `random_scale_area`, the first range is of
+    the share of the area that stays in view. `interpolation` is as for RandomResizedCrop.
+
+    Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
+    """
 
     size: int | Size
     longest: float = 0.0
     interpolation: Interpolation | tuple[Interpolation, ...] = "bilinear"
+    _: KW_ONLY
     random_scale_prob: float = 0.0
     random_scale_range: tuple[float, float] = (0.85, 1.05)
     random_scale_area: bool = False
@@ -94,7 +124,10 @@ class ResizeKeepRatio:
 
 @dataclass(frozen=True)
 class TrimBorder:
-    """timm's: takes `border_size` pixels off each side."""
+    """timm's: takes `border_size` pixels off each side.
+
+    Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
+    """
 
     border_size: int
 
@@ -104,39 +137,85 @@ class Normalize:
     """Makes floats: `(scaled - mean) / std`. Only flips may follow it.
 
     `scaling` is "divide" by 255 as ToTensor does, "multiply" by 1/255 as v2's ToDtype does, or
-    "none". The first two differ in the last bit.
+    "none". The first two differ in the last bit. `mean` and `std` are one number, or one for each
+    channel.
+
+    Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
     """
 
     mean: float | Sequence[float] = 0.0
     std: float | Sequence[float] = 1.0
+    _: KW_ONLY
     scaling: Scaling = "divide"
 
     @staticmethod
-    def imagenet(scaling: Scaling = "divide") -> "Normalize":
+    def imagenet(*, scaling: Scaling = "divide") -> "Normalize":
         """ImageNet's mean and deviation, in RGB order."""
-        return Normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225), scaling)
+        return Normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225), scaling=scaling)
+
+
+class _Required:
+    """A default that is refused, with a better message than Python's for a missing argument."""
+
+    def __repr__(self) -> str:
+        return "<required>"
+
+
+_REQUIRED: Any = _Required()
 
 
 @dataclass(frozen=True)
 class Lambda:
     """A step of your own: `function(image, seed)` returns an image of the same shape, or of `size`.
 
-    It gets an HWC array that it may change, and should draw only from `seed`. A loader calls it
-    from many threads, which take turns with the GIL. `name` stands for it in errors and in saved
-    states.
+    It gets an HWC array that it may change, and should draw only from `seed`. `name` stands for it
+    in errors and in saved states. Raises ArgumentError if either is missing, or the function cannot
+    take those two arguments.
+
+    The function must be thread-safe: a loader calls it from many threads, which take turns with the
+    GIL. What it raises there makes a bad sample. In `Pipeline.run` it passes through, with a note.
     """
 
     name: str
-    function: Callable[[Pixels, int], ImageLike]
+    function: Callable[[Pixels, int], ImageLike] = _REQUIRED
+    _: KW_ONLY
     size: int | Size | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not _takes_image_and_seed(self.function):
+            raise ArgumentError(
+                "a Lambda takes a name, and then a function of an image and a seed, as in "
+                "Lambda('invert', lambda image, seed: 255 - image)"
+            )
 
     def _callback(self) -> Callable[[Pixels, int], Pixels]:
         # Weak, since the garbage collector cannot see a cycle through the extension.
         return partial(_call_lambda, weakref.proxy(self))
 
 
+def _takes_image_and_seed(function: Any) -> bool:
+    try:
+        inspect.signature(function, follow_wrapped=False).bind("image", "seed")
+    except TypeError:
+        return False
+    except ValueError:  # a built-in function may have no signature
+        pass
+    return True
+
+
 def _call_lambda(step: Any, image: Pixels, seed: int) -> Pixels:
-    return as_image(step.function(image, seed))
+    try:
+        result = step.function(image, seed)
+    except Exception as error:
+        # As add_note does, from Python 3.11.
+        notes = vars(error).setdefault("__notes__", [])
+        if (note := f"It was raised in Lambda(name={step.name}).") not in notes:
+            notes.append(note)
+        raise
+    try:
+        return as_image(result)
+    except ArgumentError as error:
+        raise ArgumentError(f"Lambda(name={step.name}) must return an image: {error}") from None
 
 
 Step: TypeAlias = (
@@ -151,3 +230,13 @@ Step: TypeAlias = (
     | Normalize
     | Lambda
 )
+
+
+def is_random(step: Step) -> bool:
+    """Whether the seed may matter to it. There is no telling for a Lambda, so that counts."""
+    if isinstance(step, RandomHorizontalFlip | RandomVerticalFlip):
+        return 0 < step.p < 1
+    if isinstance(step, ResizeKeepRatio):
+        varies = step.random_scale_prob > 0 or step.random_aspect_prob > 0
+        return varies or not isinstance(step.interpolation, str)
+    return not isinstance(step, Resize | CenterCrop | TrimBorder | Normalize)

@@ -7,6 +7,6 @@
 namespace binding {
 
 nb::dict to_python(const lf::Report& report);
-nb::tuple to_python(const lf::SeekIndexStats& stats);
+nb::dict to_python(const lf::SeekIndexStats& stats);
 
 }  // namespace binding

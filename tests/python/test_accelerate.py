@@ -1,5 +1,6 @@
 """`accelerate` inside PyTorch's own DataLoader."""
 
+import copy
 import shutil
 
 import numpy as np
@@ -76,6 +77,34 @@ def test_it_stands_in_for_the_data_set_and_follows_its_changes(photos):
     assert dataset[0][0].size == (6, 5)
     plain.transform.transforms[0].size = (7, 8)
     assert dataset[0][0].size == (8, 7)
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_has_its_own_transform(photos, duplicate):
+    dataset = accelerate(ImageFolder(photos, EVAL))
+    other = duplicate(dataset)
+    other.transform = v1.Resize((5, 6))
+    assert (dataset[0][0].shape, other[0][0].size) == ((3, 16, 16), (6, 5))
+
+
+def test_its_repr_says_which_steps_are_left_to_python(photos):
+    dataset = accelerate(ImageFolder(photos, v1.Compose([TRAIN, v1.RandAugment(), v1.ToTensor()])))
+    *_, native, rest = map(str.strip, repr(dataset).splitlines())
+    assert native == "Run by Lanefeed: decoding, RandomResizedCrop, RandomHorizontalFlip"
+    assert rest.startswith("Left to Python: RandAugment, ToTensor (RandAugment is not among")
+    dataset.transform = EVAL
+    assert repr(dataset).endswith("Left to Python: nothing")
+
+
+def test_trouble_with_the_index_file_is_a_warning(photos, tmp_path):
+    plain, other = ImageFolder(photos, EVAL), tmp_path / "notes.txt"
+    other.write_text("This is not an index, and must stay as it is." * 9)
+    for index in (other / "a.index", other):
+        with pytest.warns(lf.LoaderWarning, match=r"notes\.txt.*in memory instead"):
+            assert torch.equal(accelerate(plain, index=index)[0][0], plain[0][0])
+    assert other.read_text().startswith("This is not")
+    with pytest.raises(lf.ArgumentError, match="'none': give 'off'"):
+        accelerate(plain, index="none")
 
 
 def test_timms_loader_sets_its_own_transform(photos):

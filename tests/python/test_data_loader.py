@@ -9,6 +9,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -80,8 +81,45 @@ def test_equal_images_need_no_crop(tmp_path):
         Image.fromarray(noise(6, 7, seed=i)).save(tmp_path / "a" / f"{i}.png")
     assert_like_torchs(ImageFolder(tmp_path, v1.ToTensor()), batch_size=2)
     Image.fromarray(noise(7, 7)).save(tmp_path / "a" / "odd.png")
-    with pytest.raises(lf.ArgumentError, match=r"odd\.png"):
+    with pytest.raises(lf.ArgumentError, match=r"odd\.png.*add a crop"):
         list(DataLoader(ImageFolder(tmp_path, v1.ToTensor())))
+
+
+@pytest.mark.filterwarnings("ignore::lanefeed.LoaderWarning")
+def test_a_forgotten_crop_is_named_when_skipping_too(photos):
+    with pytest.raises(lf.DataError, match=r"gave up skipping.*add a crop"):
+        list(DataLoader(ImageFolder(photos, v1.Resize(16)), 4, on_error="skip"))
+
+
+def test_it_has_torchs_sampler_and_type_argument(photos):
+    dataset = ImageFolder(photos, EVAL)
+    for shuffle in (False, True):
+        ours, theirs = DataLoader[int](dataset, 4, shuffle), data.DataLoader(dataset, 4, shuffle)
+        assert (type(ours.sampler), len(ours.sampler)) == (type(theirs.sampler), 23)
+    loader = DataLoader(numbered(photos), 4)
+    loader.sampler = [3, 1]
+    assert (loader.sampler, len(loader), order_of(loader)) == ([3, 1], 1, [3, 1])
+
+
+def test_closing_stops_the_threads_until_the_next_epoch(photos):
+    def threads():
+        return set(os.listdir("/proc/self/task"))
+
+    before = threads()
+    with DataLoader(numbered(photos), 4, num_workers=3) as loader:
+        batches = iter(loader)
+        next(batches)
+        started, state = threads() - before, loader.state_dict()
+    assert len(started) >= 3
+    for _ in range(500):  # the kernel lists a thread for a moment after it has been joined
+        if len(started - threads()) >= 3:
+            break
+        time.sleep(0.01)
+    assert len(started - threads()) >= 3
+    assert (loader.state_dict(), loader.report().batches) == (state, 1)
+    with pytest.raises(lf.ArgumentError, match="closed"):
+        next(batches)
+    assert order_of(loader) == list(range(23))
 
 
 def test_channels_last_holds_the_same_values(photos):
@@ -199,6 +237,26 @@ def test_a_state_of_another_run_is_refused(photos):
         other.load_state_dict({"epoch": 1})
 
 
+def test_a_state_and_an_index_file_survive_a_move_of_the_data(photos, tmp_path):
+    index = tmp_path / "a.index"
+    accelerate(ImageFolder(photos), index=index)
+    first = DataLoader(ImageFolder(photos, TRAIN), 4, True, index=index)
+    batches = iter(first)
+    next(batches)
+    moved = ImageFolder(shutil.copytree(photos, tmp_path / "moved"), TRAIN)
+    second = DataLoader(moved, 4, True, index=index)
+    second.load_state_dict(first.state_dict())
+    assert torch.equal(images_of(second), images_of(batches))
+
+
+def test_paths_need_no_folder_in_common(photos, monkeypatch):
+    monkeypatch.chdir(photos)
+    dataset = ImageFolder(photos, EVAL)
+    for other in (f"{photos}//dog/01.jpg", "dog/01.jpg"):
+        dataset.samples = [(f"{photos}/cat/00.jpg", 0), (other, 1)]
+        assert_like_torchs(dataset, batch_size=2)
+
+
 def test_it_can_be_pickled_and_has_one_iterator_at_a_time(photos):
     loader = DataLoader(ImageFolder(photos, EVAL), 4)
     early = iter(loader)
@@ -219,6 +277,28 @@ def test_bad_files_fail_by_name_or_are_skipped(photos, tmp_path):
     with pytest.warns(lf.LoaderWarning, match=r"skipped .*03\.jpg"):
         images, targets = next(iter(DataLoader(dataset, 4, on_error="skip")))
     assert torch.equal(images[1], dataset[int(targets[1])][0])
+
+
+@pytest.mark.filterwarnings("ignore::lanefeed.LoaderWarning")
+def test_max_bad_share_says_when_to_give_up(photos):
+    dataset = ImageFolder(photos, EVAL)
+    dataset.samples += [(f"{photos}/missing-{i}.jpg", 0) for i in range(12)]
+    assert len(images_of(DataLoader(dataset, 5, on_error="skip", max_bad_share=0.5))) == 35
+    with pytest.raises(lf.DataError, match="max_bad_share"):
+        list(DataLoader(dataset, 5, on_error="skip"))
+
+
+@pytest.mark.filterwarnings("ignore::lanefeed.LoaderWarning")
+def test_a_time_out_names_its_own_argument(photos, monkeypatch):
+    release, decode = threading.Event(), Image.Image.convert
+    monkeypatch.setattr(Image.Image, "convert", lambda *given: release.wait() and decode(*given))
+    with DataLoader(ImageFolder(photos, EVAL), 23, timeout=0.1, num_workers=1) as loader:
+        try:
+            with pytest.raises(TimeoutError, match="the DataLoader's `timeout`") as caught:
+                next(iter(loader))  # the BMP goes to Pillow
+        finally:
+            release.set()
+    assert "timeout_seconds" not in str(caught.value)
 
 
 def test_the_report_says_when_the_model_is_the_limit(photos):
@@ -253,6 +333,35 @@ def endless():
 def test_what_it_cannot_honour_is_named(photos, options, text):
     with pytest.raises(lf.ArgumentError, match=text):
         iter(DataLoader(ImageFolder(photos, EVAL), **options))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"on_error": "ignore"},
+        {"max_bad_share": 5},
+        {"timeout": -1},
+        {"timeout": None},
+        {"index": "none"},
+        {"index_max_bytes": 1e9},
+        {"placement": "core"},
+        {"generator": 7},
+    ],
+    ids=str,
+)
+def test_a_bad_option_is_refused_at_construction(photos, options):
+    with pytest.raises(lf.ArgumentError, match=f"^{next(iter(options))} cannot be"):
+        DataLoader(ImageFolder(photos, EVAL), **options)
+
+
+def test_a_wrapper_of_ones_own_gets_a_hint(photos):
+    class Transformed(data.Dataset):
+        def __init__(self, subset):
+            self.subset = subset
+
+    for use in (DataLoader, accelerate):
+        with pytest.raises(lf.ArgumentError, match=r"Transformed.*`subset`.*before you wrap it"):
+            use(Transformed(data.Subset(ImageFolder(photos), [0])))
 
 
 def test_a_subclasss_own_getitem_is_not_passed_over(photos):

@@ -100,6 +100,7 @@ def test_collate_makes_its_own_batch():
     batch = lf.collate(images, layout="nhwc", channel_order="bgr")
     assert np.array_equal(batch, [images[0][:, :, ::-1], images[1].repeat(3, 2)])
     assert lf.collate(images, lf.Normalize()).dtype == np.float32
+    assert np.array_equal(lf.collate(batch, layout="nhwc"), batch)
 
 
 def read_only(shape):
@@ -136,6 +137,13 @@ REFUSED = [
     (lambda: lf.collate([IMAGE, IMAGE[1:]]), "8x7"),
     (lambda: lf.collate([IMAGE], dtype="float64"), "float64"),
     (lambda: lf.collate([IMAGE], lf.Normalize(), dtype="uint8"), "uint8"),
+    (lambda: lf.collate(IMAGE), r"as \[image\]"),
+    (lambda: lf.collate(torch.from_numpy(IMAGE)), "list of images"),
+    (lambda: lf.collate(Image.fromarray(IMAGE)), "NHWC"),
+    (lambda: lf.collate([IMAGE], True), "Normalize.imagenet"),
+    (lambda: lf.decode(encode(IMAGE), "gray"), r"DecodeOptions\(color="),
+    (lambda: lf.read_info(encode(IMAGE), None), "options cannot be None"),
+    (lambda: lf.set_isa(None), "instruction set cannot be None"),
     (lambda: lf.set_isa("mmx"), "portable"),
     (lambda: lf.decode(IMAGE), "flat uint8"),
     (lambda: lf.decode(encode(IMAGE), window=(0, 0, 9, 1)), "window"),

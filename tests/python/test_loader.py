@@ -1,7 +1,10 @@
 """The loader, with its sources and options."""
 
+import copy
 import gc
 import os
+import pickle
+import shutil
 import tarfile
 import threading
 import time
@@ -35,7 +38,10 @@ def test_batches_hold_what_the_pipeline_gives_for_any_threads(photos):
         indices = joined(batches, "indices").tolist()
         assert sorted(indices) == list(range(23)) != indices
         assert joined(batches, "labels").tolist() == [theirs.targets[i] for i in indices]
-        expected = [TRAIN.run(theirs.samples[i][0], 9, 2, at) for at, i in enumerate(indices)]
+        expected = [
+            TRAIN.run(theirs.samples[i][0], seed=9, epoch=2, position=at)
+            for at, i in enumerate(indices)
+        ]
         assert np.array_equal(joined(batches), expected)
         assert (loader.report().index is None) == (index == "off")
 
@@ -69,6 +75,59 @@ def test_every_kind_of_source_gives_the_same_batches(photos, tmp_path):
         got = list(lf.Loader(source, TRAIN, batch_size=4, threads=3).epoch(0))
         assert np.array_equal(joined(got), joined(expected))
         assert np.array_equal(joined(got, "labels"), joined(expected, "labels"))
+
+
+def test_a_pickled_catalog_has_the_same_samples_and_takes_the_same_state(photos, tmp_path):
+    (tmp_path / "list.txt").write_text("cat/00.jpg tabby\ndog/01.jpg pug\n")
+    with tarfile.open(tmp_path / "a.tar", "w") as tar:
+        tar.add(photos / "cat" / "00.jpg", "00.jpg")
+    for catalog in (
+        lf.ImageFolder(photos, classes=["dog", "cat", "été 2"]),
+        lf.open_catalog(tmp_path / "list.txt", root=photos),
+        lf.ImageList(iter([("cat/00.jpg", 4), "dog/01.jpg"]), root=photos),
+        lf.ImageList([photos / "cat" / "00.jpg"]),
+        lf.TarShards(tmp_path.glob("*.tar")),
+    ):
+        other = pickle.loads(pickle.dumps(catalog))
+        assert (type(other), other.classes) == (type(catalog), catalog.classes)
+        for i in range(len(catalog)):
+            assert (other.name(i), other.label(i)) == (catalog.name(i), catalog.label(i))
+            assert other.read(i) == catalog.read(i)
+        lf.Loader(other, TRAIN).resume(lf.Loader(catalog, TRAIN).state())
+
+    saved = pickle.dumps(lf.ImageFolder(shutil.copytree(photos, tmp_path / "copy")))
+    (tmp_path / "copy" / "cat" / "00.jpg").unlink()
+    with pytest.raises(lf.DataError, match="copy: the samples have changed"):
+        pickle.loads(saved)
+
+
+def test_a_copy_of_a_function_source_outlives_it(photos):
+    source = lf.FunctionSource(2, lf.ImageFolder(photos).read, name="row {}".format)
+    copies = [copy.copy(source), pickle.loads(pickle.dumps(source))]
+    del source
+    for other in copies:
+        assert other.name(1) == "row 1"
+        assert len(list(lf.Loader(other, TRAIN).epoch(0))) == 2
+
+
+def test_a_subclass_is_refused_only_where_its_methods_would_not_be_called(photos):
+    for base, method in ((lf.Source, "read"), (lf.ImageFolder, "label"), (lf.ImageList, "__len__")):
+        with pytest.raises(TypeError, match=r"would not call .*Mine.*FunctionSource"):
+            type("Mine", (base,), {method: lambda *_: 0})
+
+    class Photos(lf.ImageFolder):
+        def __init__(self):
+            super().__init__(photos)
+
+    class Rows(lf.FunctionSource):
+        def __init__(self):
+            super().__init__(1, self.read)
+
+        def read(self, index):
+            return noise(9, 9)
+
+    for source in (Photos(), Rows()):
+        assert len(next(lf.Loader(source, TRAIN).epoch(0))) == 1
 
 
 def test_a_name_that_is_not_utf8_survives(tmp_path):
@@ -117,7 +176,7 @@ def test_ranks_orders_and_resuming():
 
 
 def test_types_and_layouts():
-    pipeline = lf.Pipeline([lf.Normalize(1, 2, "none")])
+    pipeline = lf.Pipeline([lf.Normalize(1, 2, scaling="none")])
     options = {"image_size": (12, 12), "batch_size": 3}
     batch = next(
         lf.Loader(numbered(3), pipeline, dtype="float16", layout="nhwc", **options).epoch(0)
@@ -188,6 +247,11 @@ def test_the_report_names_the_limit():
     assert report.stage_seconds.source >= 12 * 0.02
     assert report.slowest[0].name.startswith("sample")
     assert report.verdict in str(report)
+    assert 0 <= report.workers[0].cpu_share < 0.5
+
+    unpinned = lf.PlacementOptions(pinning="off")
+    (idle,) = lf.Loader(numbered(1), TRAIN, threads=1, placement=unpinned).report().workers
+    assert (idle.node, idle.cpu_share) == (None, None)
 
     reads = []
     synthetic = lf.Loader(numbered(12, reads.append), TRAIN, batch_size=2, synthetic=True)
@@ -255,9 +319,43 @@ def test_placement_reaches_the_workers():
         ({"on_error": "ignore"}, "'fail', 'skip'"),
         ({"rank": 2}, "world size"),
         ({"index": None}, "'off', 'memory'"),
+        *(
+            ({"index": word}, f"'{word}': give 'off'")
+            for word in ("none", "false", "disk", "OFF", "")
+        ),
+        ({"shuffle": 1}, "shuffle cannot be 1: give True or False"),
+        ({"placement": "core"}, r"PlacementOptions\(pinning="),
+        ({"on_warning": "ignore"}, "on_warning cannot be 'ignore': give a function"),
         ({"placement": lf.PlacementOptions(pinning="socket")}, "'node'"),
     ],
 )
 def test_a_bad_option_is_named(options, text):
     with pytest.raises(lf.ArgumentError, match=text):
         lf.Loader(numbered(1), TRAIN, **options)
+
+
+MISUSED = [
+    (lambda loader: list(loader), TypeError, r"loader\.epoch\(0\)"),
+    (lambda loader: [a for a, _ in loader.epoch(0)], TypeError, r"batch\.images"),
+    (lambda loader: pickle.dumps(loader), TypeError, "resume"),
+    (lambda loader: lf.Epoch(loader, 0), TypeError, r"loader\.epoch\(number\)"),
+    (lambda _: lf.Plan(), TypeError, r"pipeline\.plan"),
+    (lambda _: lf.Catalog("photos"), TypeError, "open_catalog"),
+    (lambda _: lf.Source(), TypeError, "FunctionSource"),
+    (lambda loader: loader.resume(None), lf.ArgumentError, "state cannot be None"),
+    (lambda loader: loader.epoch(0, [0], sharded=1), lf.ArgumentError, "sharded cannot be 1"),
+    (lambda _: lf.Loader("photos", TRAIN), lf.ArgumentError, "'photos': give open_catalog"),
+    (lambda _: lf.Loader(numbered(1), TRAIN.steps), lf.ArgumentError, r"lanefeed\.Pipeline"),
+    (lambda _: lf.build_seek_index("photos", "a.index"), lf.ArgumentError, "source cannot be"),
+    (lambda _: lf.describe_placement("core"), lf.ArgumentError, "PlacementOptions"),
+    (lambda _: lf.FunctionSource(print, 3), lf.ArgumentError, "size cannot be"),
+    (lambda _: lf.ImageFolder(None), lf.ArgumentError, "path cannot be None"),
+    (lambda _: lf.ImageFolder(".", classes=[1]), lf.ArgumentError, "class cannot be 1"),
+    (lambda _: lf.SeekIndex(1 << 20), lf.ArgumentError, "path cannot be 1048576"),
+]
+
+
+@pytest.mark.parametrize(("call", "kind", "text"), MISUSED, ids=[text for *_, text in MISUSED])
+def test_a_misuse_says_what_to_do_instead(call, kind, text):
+    with pytest.raises(kind, match=text):
+        call(lf.Loader(numbered(1), TRAIN))

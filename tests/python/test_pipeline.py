@@ -19,14 +19,15 @@ def test_run_does_what_its_plan_says():
     pipeline, pixels = lf.Pipeline(TRAIN), pillow_decode(PHOTO)
     seen = set()
     for position in range(20):
-        plan = pipeline.plan((120, 160), 5, 1, position)
+        key = {"seed": 5, "epoch": 1, "position": position}
+        plan = pipeline.plan((120, 160), **key)
         crop, flip = plan.draws
         expected = pillow_resize(lf.crop(pixels, crop.crop), (24, 32), crop.interpolation)
         if flip.flip == "horizontal":
             expected = expected[:, ::-1]
         seen.add((crop.interpolation, flip.flip))
-        assert np.array_equal(pipeline.run(PHOTO, 5, 1, position, layout="nhwc"), expected)
-        assert np.array_equal(pipeline.run(pixels, 5, 1, position), expected.transpose(2, 0, 1))
+        assert np.array_equal(pipeline.run(PHOTO, **key, layout="nhwc"), expected)
+        assert np.array_equal(pipeline.run(pixels, **key), expected.transpose(2, 0, 1))
         top, left, height, width = plan.source_window
         assert plan.source_window == crop.crop
         assert plan.map_box((left, top, left + width, top + height)) == (0, 0, 32, 24)
@@ -46,7 +47,7 @@ def test_a_pickled_pipeline_gives_the_same():
     pipeline = lf.Pipeline(TRAIN, pillow=12, decode=options)
     copy = pickle.loads(pickle.dumps(pipeline))
     assert copy.fingerprint == pipeline.fingerprint != lf.Pipeline(TRAIN).fingerprint
-    assert np.array_equal(copy.run(PHOTO, 3), pipeline.run(PHOTO, 3))
+    assert np.array_equal(copy.run(PHOTO, seed=3), pipeline.run(PHOTO, seed=3))
     assert "RandomResizedCrop" in repr(copy)
 
 
@@ -57,16 +58,62 @@ def test_a_lambda_gets_the_image_and_a_seed_and_may_call_the_library():
         seeds.append(seed)
         return lf.Pipeline([lf.Resize((5, 5))]).run(image, layout="nhwc")
 
-    steps = [lf.CenterCrop(10), lf.Lambda("invert", lambda i, _: ~i), lf.Lambda("halve", halve, 5)]
+    steps = [
+        lf.CenterCrop(10),
+        lf.Lambda("invert", lambda i, _: ~i),
+        lf.Lambda("halve", halve, size=5),
+    ]
     expected = pillow_resize(~pillow_decode(PHOTO)[55:65, 75:85], (5, 5))
     for seed in (1, 2, 1):
-        assert np.array_equal(lf.Pipeline(steps).run(PHOTO, seed, layout="nhwc"), expected)
+        assert np.array_equal(lf.Pipeline(steps).run(PHOTO, seed=seed, layout="nhwc"), expected)
     assert seeds[0] == seeds[2] != seeds[1]
 
-    with pytest.raises(ZeroDivisionError):
-        lf.Pipeline([lf.Lambda("fails", lambda i, _: 1 // 0)]).run(PHOTO)
-    with pytest.raises(lf.ArgumentError, match=r"\(119, 160, 3\)"):
-        lf.Pipeline([lf.Lambda("shrinks", lambda i, _: i[1:])]).run(PHOTO)
+
+@pytest.mark.parametrize(
+    ("function", "kind", "text"),
+    [
+        (lambda image, _: 1 // 0, ZeroDivisionError, "ZeroDivisionError"),
+        (lambda image, _: image[1:], lf.ArgumentError, r"\(7, 8, 3\)"),
+        (lambda image, _: None, lf.ArgumentError, "NoneType"),
+        (lambda image, _: image / 2, lf.ArgumentError, "float64"),
+    ],
+)
+def test_a_lambdas_error_names_it(function, kind, text):
+    pipeline = lf.Pipeline([lf.CenterCrop(8), lf.Lambda("mine", function)])
+    with pytest.raises(kind, match=r"Lambda\(name=mine\)"):
+        pipeline.run(PHOTO, seed=0)
+    with pytest.raises(lf.Error, match=rf"(?s)(?=.*{text}).*Lambda\(name=mine\)"):
+        next(lf.Loader(lf.FunctionSource(1, lambda _: PHOTO), pipeline).epoch(0))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [(lambda image, _: image,), ("a",), (lambda image, _: image, "a"), ("a", lambda image: image)],
+)
+def test_a_lambda_says_how_to_make_one(arguments):
+    with pytest.raises(lf.ArgumentError, match="a name, and then a function of an image and a"):
+        lf.Lambda(*arguments)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        *TRAIN,
+        lf.RandomCrop(8),
+        lf.RandomVerticalFlip(),
+        lf.ResizeKeepRatio(8, random_aspect_prob=0.5),
+        lf.ResizeKeepRatio(8, 0, ("box", "bicubic")),
+        lf.Lambda("same", lambda image, _: image),
+    ],
+)
+def test_a_random_step_needs_a_seed(step):
+    fixed = [lf.ResizeKeepRatio(30), lf.TrimBorder(1), lf.RandomVerticalFlip(1)]
+    assert lf.Pipeline(fixed).run(PHOTO).shape == (3, 28, 38)
+    pipeline, text = lf.Pipeline([*fixed, step]), f"{type(step).__name__} draws from a seed"
+    with pytest.raises(lf.ArgumentError, match=text):
+        pipeline.run(PHOTO, position=1)
+    with pytest.raises(lf.ArgumentError, match=text):
+        pipeline.plan((120, 160))
 
 
 @pytest.mark.parametrize(
@@ -81,6 +128,8 @@ def test_a_lambda_gets_the_image_and_a_seed_and_may_call_the_library():
         ([lf.Normalize(0, 0)], "std not 0"),
         ([lf.Normalize(), lf.Resize(4)], "follows Normalize"),
         ([print], "lanefeed.torch"),
+        (lf.Resize(4), "a list of lanefeed's steps"),
+        ([lf.RandomResizedCrop(4, 0.5)], r"scale cannot be 0.5: give \(low, high\)"),
     ],
 )
 def test_a_bad_step_is_named(steps, text):
@@ -92,7 +141,9 @@ def test_an_index_changes_no_byte_and_is_hit_the_second_time():
     index = lf.SeekIndex()
     indexed = lf.Pipeline(TRAIN, decode=lf.DecodeOptions(index=index))
     for seed in range(4):
-        assert np.array_equal(indexed.run(PHOTO, seed), lf.Pipeline(TRAIN).run(PHOTO, seed))
+        assert np.array_equal(
+            indexed.run(PHOTO, seed=seed), lf.Pipeline(TRAIN).run(PHOTO, seed=seed)
+        )
     assert (index.stats().misses, index.stats().hits, index.stats().hit_rate) == (1, 3, 0.75)
 
 

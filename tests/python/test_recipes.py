@@ -165,7 +165,9 @@ def test_a_random_step_can_give_the_same_images(step):
     random.seed(0)
     theirs = {step(image).tobytes() for _ in range(400)}
     assert len(theirs) > 2
-    assert {pipeline.run(pixels, seed, layout="nhwc").tobytes() for seed in range(400)} == theirs
+    assert {
+        pipeline.run(pixels, seed=seed, layout="nhwc").tobytes() for seed in range(400)
+    } == theirs
 
 
 @pytest.mark.parametrize("mode", ["rrc", "rkrc", "rkrr"])

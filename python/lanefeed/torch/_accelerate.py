@@ -1,27 +1,20 @@
 """A data set that decodes and runs its leading steps natively, inside any loader."""
 
-import io
-import os
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
 
-import PIL.Image
-import torch
 from torch.utils.data import ConcatDataset, Dataset, Subset
-from torchvision import tv_tensors
 
-from .._arrays import naming, read_file
-from .._codec import DecodeOptions
-from .._errors import ArgumentError
-from .._index import SeekIndex, build_seek_index
-from .._loader import checked_index, warn
-from .._pipeline import Pipeline
-from .._sources import ImageList
+from .._build_index import build_seek_index
+from .._errors import ArgumentError, Error, warn
+from .._index import SeekIndex, check_index
 from .._types import Path
-from ._datasets import check_folder, copy_of
+from ._datasets import catalog_of, check_folder, copy_of
 from ._geometry import name_of
-from ._recipe import RESIZE_IN_TORCH, Recipe, describe, installed_pillow, split
+from ._recipe import RESIZE_IN_TORCH, Recipe, describe, split
+from ._runner import Runner
 
 Data = TypeVar("Data")
 
@@ -31,25 +24,38 @@ def accelerate(dataset: Data, *, index: Path = "memory", index_max_bytes: int = 
 
     Decoding and the leading steps that Lanefeed knows run natively, with draws from torch's
     generator. The remaining transforms get the PIL image or tensor that they expect. The wrapper
-    reads and sets the attributes of `dataset`, so a later change of `transform` holds.
+    reads and sets the attributes of `dataset`, so a later change of `transform` holds. A
+    `copy.copy` of it has attributes of its own. Its `repr` says which steps are left to Python.
 
     `index` is the seek index: "off", a file that all workers share and that is built if it is
     missing, or "memory", where each worker keeps up to `index_max_bytes` of its own. That is none
     by default, since a worker seldom meets a file twice; its decoder is still faster than with
-    "off". Raises ArgumentError for another kind of data set, or one with its own `loader`.
+    "off". If the file cannot be written or read, it warns and goes on in memory.
+
+    Raises ArgumentError for another kind of data set, one with its own `loader`, or a bad option.
+    Taking a sample raises DataError for a bad file. It is as thread-safe as `dataset`.
     """
+    check_index(index)
     folders: list[Any] = []
     result = _wrap(dataset, folders)
-    seek_index = None
-    if checked_index(index) == "memory":
-        seek_index = SeekIndex(max_bytes=index_max_bytes)
-    elif index != "off":
-        paths = (path for folder in folders for path, _ in folder.samples)
-        build_seek_index(ImageList(paths), index)
-        seek_index = SeekIndex(index, index_max_bytes)
+    seek_index = _open_index(index, index_max_bytes, folders)
     for folder in folders:
         folder._lanefeed_index = seek_index
     return result  # type: ignore[no-any-return]
+
+
+def _open_index(index: Path, max_bytes: int, folders: list[Any]) -> SeekIndex | None:
+    if index == "off":
+        return None
+    in_memory = SeekIndex(max_bytes=max_bytes)
+    if index == "memory":
+        return in_memory
+    try:
+        build_seek_index(catalog_of([s for folder in folders for s in folder.samples]), index)
+        return SeekIndex(index, max_bytes=max_bytes)
+    except Error as error:
+        warn(f"{error}; keeping an index in memory instead")
+        return in_memory
 
 
 def _wrap(dataset: Any, folders: list[Any]) -> Any:
@@ -75,7 +81,7 @@ class Accelerated(Dataset):  # type: ignore[misc,type-arg,unused-ignore]
     def __init__(self, dataset: Any) -> None:
         self._lanefeed_wrapped = dataset
         self._lanefeed_index: SeekIndex | None = None
-        self._lanefeed_runner: _Runner | None = None
+        self._lanefeed_runner: Runner | None = None
 
     def __len__(self) -> int:
         return len(self._lanefeed_wrapped)
@@ -97,7 +103,7 @@ class Accelerated(Dataset):  # type: ignore[misc,type-arg,unused-ignore]
         options = replace(parts.recipe.decode_options(), index=self._lanefeed_index)
         runner = self._lanefeed_runner
         if runner is None or (runner.recipe, runner.options) != (parts.recipe, options):
-            runner = self._lanefeed_runner = _Runner(parts.recipe, options)
+            runner = self._lanefeed_runner = Runner(parts.recipe, options)
         # The caller's own code may look at the metadata, as ImageOps.exif_transpose does.
         own_code = view.transform is None or any(
             name_of(step) in ("", "v1.Lambda", "v2.Lambda") for step in parts.rest
@@ -133,8 +139,23 @@ class Accelerated(Dataset):  # type: ignore[misc,type-arg,unused-ignore]
         else:
             setattr(self._lanefeed_wrapped, name, value)
 
+    def __copy__(self) -> "Accelerated":
+        """Copies the data set too, since that is where the attributes are."""
+        other = Accelerated(copy.copy(self._lanefeed_wrapped))
+        other._lanefeed_index = self._lanefeed_index
+        return other
+
     def __repr__(self) -> str:
-        return f"accelerate({self._lanefeed_wrapped!r})"
+        parts = split(self._lanefeed_wrapped.transform)
+        rest = "nothing"
+        if parts.rest:
+            names = [describe(step) for step in parts.rest]
+            rest = f"{', '.join(names)} ({names[0]} {parts.reason})"
+        return (
+            f"{self._lanefeed_wrapped!r}\n"
+            f"    Run by Lanefeed: {', '.join(['decoding', *map(describe, parts.native)])}\n"
+            f"    Left to Python: {rest}"
+        )
 
 
 class UndecodedImage:
@@ -151,42 +172,3 @@ class UndecodedImage:
             "accelerate decodes it only there: do that in a transform, or open the image with "
             "torchvision.datasets.folder.default_loader"
         )
-
-
-class _Runner:
-    def __init__(self, recipe: Recipe, options: DecodeOptions) -> None:
-        self.recipe = recipe
-        self.options = options
-        self._is_random = recipe.is_random
-        self._pipeline = Pipeline(recipe.steps, pillow=installed_pillow(), decode=options)
-
-    def run(self, path: Any, with_metadata: bool) -> Any:
-        recipe = self.recipe
-        seed = int(torch.empty((), dtype=torch.int64).random_()) if self._is_random else 0
-        layout: Any = "nhwc" if recipe.kind == "pil" else "nchw"
-        with naming(os.fsdecode(path)):
-            data = read_file(path, self.options.max_file_bytes)
-            array = self._pipeline.run(data, seed, dtype=recipe.dtype, layout=layout)
-        if recipe.kind == "pil":
-            height, width, _ = array.shape
-            image = PIL.Image.frombytes("L" if recipe.gray else "RGB", (width, height), array)
-            if with_metadata:
-                image.info = _metadata(data)
-            return image
-        if recipe.kind == "array":
-            return array
-        tensor = tensor_of(array)
-        return tv_tensors.Image(tensor) if recipe.kind == "image" else tensor
-
-
-def tensor_of(array: Any) -> Any:
-    """Shares the memory. uint16 holds the bits of bfloat16."""
-    if array.dtype == "uint16":
-        return torch.from_numpy(array.view("int16")).view(torch.bfloat16)
-    return torch.from_numpy(array)
-
-
-def _metadata(data: bytes) -> Any:
-    with PIL.Image.open(io.BytesIO(data)) as header:
-        # Transparency refers to the file's own mode, not to RGB.
-        return {key: value for key, value in header.info.items() if key != "transparency"}

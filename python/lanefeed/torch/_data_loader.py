@@ -1,36 +1,35 @@
 """A replacement for torch's DataLoader that does the whole job on Lanefeed's threads."""
 
+import math
 import numbers
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Generic, get_args
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch.utils.data import default_collate
-from torch.utils.data._utils.pin_memory import pin_memory as pin_all
+from torch.utils.data import Dataset, RandomSampler, SequentialSampler, default_collate
+from typing_extensions import TypeVar  # torch depends on it
 
-from .._codec import read_info
-from .._errors import ArgumentError, DataError
-from .._index import DEFAULT_MAX_BYTES
-from .._loader import Batch, Epoch, Loader, as_indices, checked_index, warn
-from .._pipeline import Pipeline
-from .._placement import DEFAULT_PLACEMENT, PlacementOptions
+from .._arrays import as_indices
+from .._errors import ArgumentError, DataError, check_type, warn
+from .._index import DEFAULT_MAX_BYTES, check_index
+from .._loader import Epoch
+from .._placement import DEFAULT_PLACEMENT, PlacementOptions, check_placement
 from .._report import Report
-from .._sources import NO_LABEL, ImageList
-from .._types import OnError, Path, Size
-from . import _pinned
-from ._accelerate import tensor_of
-from ._datasets import USE_ACCELERATE, Contents, read_contents
+from .._types import OnError, Path
+from ._datasets import USE_ACCELERATE, read_contents
+from ._engine import Engine
 from ._epochs import Clock, Pass, epoch_of, rank_of, read_order
-from ._recipe import installed_pillow
+
+Sample_co = TypeVar("Sample_co", covariant=True, default=Any)
 
 _STATE_VERSION = 1
 _STATE_KEYS = {"version", "seed", "epoch", "repeat", "rank", "place", "order"}
 
 
-class DataLoader:
+class DataLoader(Generic[Sample_co]):
     """Yields (images, targets) tensors from a torchvision ImageFolder, or a Subset of one.
 
     The images are NCHW, and uint8 where the recipe makes no floats. They share the batch's memory,
@@ -44,13 +43,16 @@ class DataLoader:
     - `timeout` is the seconds that one sample may take, or 0 for no limit.
 
     `memory_format` may be `torch.channels_last`. `index`, `index_max_bytes`, `placement`,
-    `on_error` and `synthetic` are those of `lanefeed.Loader`. Whatever cannot be honoured is an
-    ArgumentError that names it and the way round. Use one iterator at a time, from one thread.
+    `on_error`, `max_bad_share` and `synthetic` are those of `lanefeed.Loader`.
+
+    Raises ArgumentError for whatever cannot be honoured, and names the way round. Iterating raises
+    DataError for a bad file, and TimeoutError for a stuck one. Use one iterator at a time, from one
+    thread. It is not a subclass of torch's DataLoader: where a library needs one, use `accelerate`.
     """
 
     def __init__(
         self,
-        dataset: Any,
+        dataset: Dataset[Sample_co],
         batch_size: int = 1,
         shuffle: bool | None = None,
         sampler: Iterable[int] | None = None,
@@ -73,12 +75,13 @@ class DataLoader:
         index_max_bytes: int = DEFAULT_MAX_BYTES,
         placement: PlacementOptions = DEFAULT_PLACEMENT,
         on_error: OnError = "fail",
+        max_bad_share: float = 0.01,
         synthetic: bool = False,
     ) -> None:
-        self.dataset = dataset
+        self.dataset: Any = dataset
         self.batch_size = batch_size
         self.shuffle = shuffle
-        self.sampler = sampler
+        self._sampler = sampler
         self.batch_sampler = batch_sampler
         self.num_workers = num_workers
         self.collate_fn = collate_fn
@@ -97,24 +100,43 @@ class DataLoader:
         self.index_max_bytes = index_max_bytes
         self.placement = placement
         self.on_error = on_error
+        self.max_bad_share = max_bad_share
         self.synthetic = synthetic
 
         self._check_arguments()
         if not read_contents(dataset).samples:
             raise ArgumentError("the data set has no samples")
-        self._engine: _Engine | None = None
+        self._engine: Engine | None = None
         self._clock = Clock()
         self._progress: _Progress | None = None
         self._loaded_state: dict[str, Any] | None = None
 
+    @property
+    def sampler(self) -> Any:
+        """The one that was given, or else the RandomSampler or SequentialSampler that torch makes.
+
+        Those have the epoch's length. The loader does not read them, but shuffles by itself.
+        """
+        if self._sampler is not None:
+            return self._sampler
+        if self.shuffle:
+            return RandomSampler(self.dataset, generator=self.generator)
+        return SequentialSampler(self.dataset)
+
+    @sampler.setter
+    def sampler(self, sampler: Iterable[int] | None) -> None:
+        self._sampler = sampler
+
     def __len__(self) -> int:
-        samples = len(self.dataset if self.sampler is None else self.sampler)  # type: ignore[arg-type]
+        """The batches in an epoch."""
+        samples = len(self.sampler)
         return samples // self.batch_size if self.drop_last else -(-samples // self.batch_size)
 
     def __iter__(self) -> "_Batches":
+        """Starts the next epoch, and ends the one before."""
         engine = self._current_engine()
-        order = None if self.sampler is None else read_order(self.sampler, len(self.dataset))
-        sampler_epoch = epoch_of(self.sampler)
+        order = None if self._sampler is None else read_order(self._sampler, len(self.dataset))
+        sampler_epoch = epoch_of(self._sampler)
         given, place, order = self._from_loaded_state(sampler_epoch, order)
         this_pass = self._clock.advance(self.generator, sampler_epoch, given)
         if self._progress is not None:
@@ -129,14 +151,17 @@ class DataLoader:
         return _Batches(engine, epoch, self._progress)
 
     def state_dict(self) -> dict[str, Any]:
-        """Where iteration has got to, for `torch.save`. Its "epoch" is the one to go on with."""
+        """Where iteration has got to, for `torch.save` and `load_state_dict`. Its keys are opaque.
+
+        Every `iter()` counts as an epoch, unless the sampler has an `epoch` of its own.
+        """
         if self._loaded_state is not None:
             return dict(self._loaded_state)
         state = dict.fromkeys(_STATE_KEYS) | {"version": _STATE_VERSION, "epoch": 0, "repeat": 0}
         this_pass, progress = self._clock.current, self._progress
         if this_pass is None or progress is None or self._engine is None:
-            return state | {"epoch": epoch_of(self.sampler) or 0}
-        state |= {"seed": this_pass.seed, "rank": rank_of(self.sampler)[0]}
+            return state | {"epoch": epoch_of(self._sampler) or 0}
+        state |= {"seed": this_pass.seed, "rank": rank_of(self._sampler)[0]}
         if progress.finished:
             return state | {"epoch": this_pass.epoch + 1}
         order = None if progress.order is None else torch.from_numpy(progress.order.astype("int64"))
@@ -150,24 +175,44 @@ class DataLoader:
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Makes the next iteration go on from `state`, and sets the sampler's epoch to its.
 
-        That iteration raises ArgumentError if the data set, recipe or batch size is another.
+        Raises DataError if it is not from `state_dict`, and ArgumentError if it holds the order of
+        another rank. If it was saved during an epoch, that iteration raises ArgumentError for
+        another data set, recipe, batch size or number of ranks.
         """
         if not isinstance(state, Mapping) or not state.keys() >= _STATE_KEYS:
             raise DataError("this is not the state of a lanefeed.torch.DataLoader")
         if state["version"] != _STATE_VERSION:
             raise DataError(f"the state has version {state['version']}, not {_STATE_VERSION}")
-        if state["order"] is not None and state["rank"] != rank_of(self.sampler)[0]:
+        if state["order"] is not None and state["rank"] != rank_of(self._sampler)[0]:
             raise ArgumentError(
                 f"the state holds the order of rank {state['rank']}: with a sampler that has no "
                 "epoch, each rank must save and load its own"
             )
         self._loaded_state = dict(state)
-        if epoch_of(self.sampler) is not None and hasattr(self.sampler, "set_epoch"):
-            self.sampler.set_epoch(state["epoch"])  # type: ignore[union-attr]
+        if epoch_of(self._sampler) is not None and hasattr(self._sampler, "set_epoch"):
+            self._sampler.set_epoch(state["epoch"])  # type: ignore[union-attr]
 
     def report(self) -> Report:
-        """What limits the rate. It counts from the last change to the data set or the options."""
+        """What limits the rate. Any thread may ask, once iteration has started.
+
+        It counts from when the threads started, as they do anew after a change to the data set or
+        the options. `target_transform` runs in the caller's thread, so it is the consumer's time.
+        """
         return (self._engine or self._current_engine()).loader.report()
+
+    def close(self) -> None:
+        """Stops the threads, as the end of a `with` block does. Iterating again starts new ones.
+
+        The batches stay valid, and `report` and `state_dict` still work.
+        """
+        if self._engine is not None:
+            self._engine.close()
+
+    def __enter__(self) -> "DataLoader[Sample_co]":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_engine": None, "_progress": None}
@@ -202,9 +247,14 @@ class DataLoader:
         ):
             if given:
                 raise ArgumentError(f"{problem}. Leave it out, or {USE_ACCELERATE}")
-        if self.sampler is not None and self.shuffle:
+        if self._sampler is not None and self.shuffle:
             raise ArgumentError("give either sampler or shuffle, not both")
-        for name, least in (("batch_size", 1), ("num_workers", 0), ("prefetch_factor", 1)):
+        for name, least in (
+            ("batch_size", 1),
+            ("num_workers", 0),
+            ("prefetch_factor", 1),
+            ("index_max_bytes", 0),
+        ):
             value = getattr(self, name)
             is_integer = isinstance(value, numbers.Integral) and not isinstance(value, bool)
             if value is not None and (not is_integer or value < least):
@@ -214,9 +264,21 @@ class DataLoader:
                 f"memory_format cannot be {self.memory_format}: give torch.contiguous_format or "
                 "torch.channels_last"
             )
-        checked_index(self.index)
+        for name, most, wanted in (
+            ("timeout", math.inf, "the seconds that one sample may take, or 0 for no limit"),
+            ("max_bad_share", 1, "a number from 0 to 1"),
+        ):
+            value = getattr(self, name)
+            if not isinstance(value, numbers.Real) or not 0 <= float(value) <= most:
+                raise ArgumentError(f"{name} cannot be {value!r}: give {wanted}")
+        if self.on_error not in get_args(OnError):
+            raise ArgumentError(f"on_error cannot be {self.on_error!r}: give 'fail' or 'skip'")
+        if self.generator is not None:
+            check_type(self.generator, torch.Generator, "generator", "a torch.Generator")
+        check_placement(self.placement)
+        check_index(self.index)
 
-    def _current_engine(self) -> "_Engine":
+    def _current_engine(self) -> Engine:
         """Starts new threads only if something that they depend on has changed."""
         self._check_arguments()
         contents = read_contents(self.dataset)
@@ -224,7 +286,7 @@ class DataLoader:
         prefetch = self.prefetch_factor or 0
         # With batches smaller than the crew, that many would leave threads idle.
         prefetch *= -(-(threads or os.cpu_count() or 1) // self.batch_size)
-        rank, world_size = rank_of(self.sampler)
+        rank, world_size = rank_of(self._sampler)
         options = {
             "batch_size": self.batch_size,
             "layout": "nhwc" if self.memory_format == torch.channels_last else "nchw",
@@ -238,72 +300,17 @@ class DataLoader:
             "index": self.index,
             "index_max_bytes": self.index_max_bytes,
             "on_error": self.on_error,
+            "max_bad_share": self.max_bad_share,
             "timeout_seconds": self.timeout,
             "synthetic": bool(self.synthetic),
         }
         key = contents, contents.recipe.decode_options(), options, self.pin_memory, os.getpid()
         if self._engine is None or not self._engine.is_for(key):
             if self._engine is not None:
-                self._engine.loader.close()
+                self._engine.close()
             self._engine = None
-            self._engine = _Engine(key, contents, options, self.pin_memory)
+            self._engine = Engine(key, contents, options, self.pin_memory)
         return self._engine
-
-
-class _Engine:
-    """A native loader, and the way from its batches to tensors."""
-
-    def __init__(self, key: object, contents: Contents, options: dict[str, Any], pin: bool) -> None:
-        self._key = key
-        self._contents = contents
-        self._channels_last = options["layout"] == "nhwc"
-        if pin and not _pinned.available():
-            warn("pin_memory is set, but there is no accelerator, so batches are not pinned")
-            pin = False
-        self._pinned = _pinned.PinnedBuffers() if pin else None
-
-        recipe, samples = contents.recipe, contents.samples
-        self._integer_targets = all(type(target) is int for _, target in samples)
-        entries = samples if self._integer_targets else ((path, NO_LABEL) for path, _ in samples)
-        pipeline = Pipeline(recipe.steps, pillow=installed_pillow(), decode=recipe.decode_options())
-        self.loader = Loader(
-            ImageList(entries),
-            pipeline,
-            dtype=recipe.dtype,
-            image_size=pipeline.output_size or self._size_of_first(pipeline),
-            allocate=self._pinned.allocate if self._pinned else None,
-            reuse_buffers=self._pinned is None,
-            **options,
-        )
-
-    def is_for(self, key: object) -> bool:
-        try:
-            return self._key == key
-        except (ValueError, RuntimeError):  # a target has been replaced by an array or a tensor
-            return False
-
-    def _size_of_first(self, pipeline: Pipeline) -> Size:
-        """Without a crop, a data set of equal images still makes batches."""
-        info = read_info(self._contents.samples[0][0], self._contents.recipe.decode_options())
-        return pipeline.plan(info.size).output_size
-
-    def tensors_of(self, batch: Batch) -> tuple[Any, Any]:
-        contents = self._contents
-        if self._pinned:
-            images = self._pinned.tensor_of(batch.images, getattr(torch, contents.recipe.dtype))
-        else:
-            images = tensor_of(batch.images)
-        if self._channels_last:
-            images = images.permute(0, 3, 1, 2)
-
-        if self._integer_targets and contents.target_transform is None:
-            targets = torch.from_numpy(batch.labels)
-        else:
-            values = [contents.samples[index][1] for index in batch.indices.tolist()]
-            if contents.target_transform is not None:
-                values = [contents.target_transform(value) for value in values]
-            targets = default_collate(tuple(values))  # type: ignore[arg-type,unused-ignore]
-        return images, pin_all(targets) if self._pinned else targets
 
 
 class _Progress:
@@ -316,7 +323,7 @@ class _Progress:
 class _Batches:
     """An iterator and not a generator, so that it can go on after a bad sample's error."""
 
-    def __init__(self, engine: _Engine, epoch: Epoch, progress: _Progress) -> None:
+    def __init__(self, engine: Engine, epoch: Epoch, progress: _Progress) -> None:
         self._engine = engine
         self._epoch = epoch
         self._progress = progress
@@ -333,8 +340,8 @@ class _Batches:
                 "the DataLoader has been iterated anew, which ended this iterator: use a second "
                 "DataLoader for a second pass at the same time"
             )
-        batch = next(self._epoch, None)
+        batch = self._engine.next_of(self._epoch)
         if batch is None:
             self._progress.finished = True
             raise StopIteration
-        return self._engine.tensors_of(batch)
+        return batch

@@ -1,6 +1,7 @@
 """What Lanefeed needs to know of a torchvision data set."""
 
 import operator
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from torch.utils.data import ConcatDataset, Subset
 from torchvision.datasets import DatasetFolder
 from torchvision.datasets.folder import default_loader, pil_loader
 
+from .._catalogs import ImageList
 from .._errors import ArgumentError
 from ._recipe import Recipe, describe, split
 
@@ -20,7 +22,7 @@ def check_folder(dataset: Any) -> None:
     if not isinstance(dataset, DatasetFolder):
         raise ArgumentError(
             f"the data set is a {type(dataset).__name__}, not a torchvision ImageFolder, or a "
-            "Subset or ConcatDataset of them: for others, use lanefeed.Loader with a FunctionSource"
+            f"Subset or ConcatDataset of them: {_way_round(dataset)}"
         )
     uses_pillow = dataset.loader is default_loader and torchvision.get_image_backend() == "PIL"
     if not uses_pillow and dataset.loader is not pil_loader:
@@ -29,6 +31,33 @@ def check_folder(dataset: Any) -> None:
             "replace only torchvision's default loader on Pillow: leave `loader` out, or call "
             "lanefeed.decode in yours"
         )
+
+
+def _way_round(dataset: Any) -> str:
+    for name, value in getattr(dataset, "__dict__", {}).items():
+        is_ours = isinstance(value, DatasetFolder | Subset | ConcatDataset)
+        if is_ours or type(value).__name__ == "Accelerated":
+            return (
+                f"it wraps one, in `{name}`. Give the ImageFolder the transform, and select from "
+                "it with torch.utils.data.Subset; or call accelerate on it before you wrap it, and "
+                "keep torch's DataLoader"
+            )
+    return "for others, use lanefeed.Loader with a FunctionSource"
+
+
+def has_integer_targets(samples: list[Any]) -> bool:
+    return all(type(target) is int for _, target in samples)
+
+
+def catalog_of(samples: list[Any]) -> ImageList:
+    """Its paths start from the folder that they share, so states and index files survive a move."""
+    paths = [os.fsdecode(path) for path, _ in samples]
+    shared = os.path.commonprefix(paths)  # noqa: RUF071  # commonpath is far slower
+    root = shared[: shared.rfind("/") + 1]
+    names = (path[len(root) :].lstrip("/") for path in paths) if root else paths
+    if not has_integer_targets(samples):
+        return ImageList(names, root=root)
+    return ImageList(zip(names, (target for _, target in samples), strict=True), root=root)
 
 
 def copy_of(dataset: Any) -> Any:

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from .._arrays import as_indices
 from .._errors import ArgumentError
-from .._loader import as_indices
 
 _MAX_ORDER = 1 << 30
 # Odd, so that its multiples modulo 2^64 are all different, and far from any epoch's number.

@@ -112,17 +112,17 @@ def _resize_keep_ratio(step: Any) -> steps.Step:
         _size(step.size),
         step.longest,
         _filters(step.interpolation),
-        step.random_scale_prob,
-        _range(step.random_scale_range),
-        step.random_scale_area,
-        step.random_aspect_prob,
-        _range(step.random_aspect_range),
+        random_scale_prob=step.random_scale_prob,
+        random_scale_range=_range(step.random_scale_range),
+        random_scale_area=step.random_scale_area,
+        random_aspect_prob=step.random_aspect_prob,
+        random_aspect_range=_range(step.random_aspect_range),
     )
 
 
 _IN_V1_AND_V2: dict[str, Callable[[Any], steps.Step]] = {
     "Resize": lambda t: _resize(t.size, t.interpolation, t.max_size),
-    "CenterCrop": lambda t: steps.CenterCrop(_size(t.size), (0,)),
+    "CenterCrop": lambda t: steps.CenterCrop(_size(t.size), fill=(0,)),
     "RandomCrop": _random_crop,
     "RandomResizedCrop": _random_resized_crop,
     "RandomHorizontalFlip": lambda t: steps.RandomHorizontalFlip(t.p),
@@ -135,7 +135,7 @@ GEOMETRY: dict[str, Callable[[Any], steps.Step]] = {
     "timm.ResizeKeepRatio": _resize_keep_ratio,
     "timm.TrimBorder": lambda t: steps.TrimBorder(t.border_size),
     "timm.CenterCropOrPad": lambda t: steps.CenterCrop(
-        _size(t.size), _fill(t.fill), t.padding_mode
+        _size(t.size), fill=_fill(t.fill), padding_mode=t.padding_mode
     ),
     "timm.RandomCropOrPad": lambda t: steps.RandomCrop(
         _size(t.size), 0, True, _fill(t.fill), t.padding_mode
@@ -147,5 +147,5 @@ def preset_geometry(preset: Any) -> list[steps.Step]:
     """For the ImageClassification that `weights.transforms()` gives."""
     return [
         _resize(preset.resize_size, preset.interpolation),
-        steps.CenterCrop(_size(preset.crop_size), (0,)),
+        steps.CenterCrop(_size(preset.crop_size), fill=(0,)),
     ]

@@ -20,7 +20,6 @@ from ._geometry import GEOMETRY, Unsupported, name_of, preset_geometry
 
 _RESIZES = steps.Resize | steps.RandomResizedCrop | steps.ResizeKeepRatio
 _FLIPS = steps.RandomHorizontalFlip | steps.RandomVerticalFlip
-_RANDOM = _FLIPS | steps.RandomCrop | steps.RandomResizedCrop | steps.ResizeKeepRatio
 _HALVES: dict[Any, DType] = {torch.float16: "float16", torch.bfloat16: "bfloat16"}
 # One place is kept for Normalize.
 _MAX_GEOMETRY = 31
@@ -45,14 +44,14 @@ class Recipe:
 
     @property
     def is_random(self) -> bool:
-        return any(isinstance(step, _RANDOM) for step in self.geometry)
+        return any(map(steps.is_random, self.geometry))
 
     @property
     def steps(self) -> tuple[steps.Step, ...]:
         if self.dtype == "uint8":
             return self.geometry
         mean, std = self.statistics or (0.0, 1.0)
-        return (*self.geometry, steps.Normalize(mean, std, self.scaling))
+        return (*self.geometry, steps.Normalize(mean, std, scaling=self.scaling))
 
     def decode_options(self) -> DecodeOptions:
         """Follows Pillow's two global switches. It refuses at twice MAX_IMAGE_PIXELS."""
@@ -67,6 +66,7 @@ class Recipe:
 @dataclass(frozen=True)
 class Split:
     recipe: Recipe
+    native: tuple[Any, ...] = ()
     rest: tuple[Any, ...] = ()
     # Why the first of the rest is not native.
     reason: str = ""
@@ -83,8 +83,8 @@ def split(transform: Any) -> Split:
         try:
             recipe = _append(recipe, step)
         except Unsupported as why:
-            return Split(recipe, flat[place:], str(why))
-    return Split(recipe)
+            return Split(recipe, flat[:place], flat[place:], str(why))
+    return Split(recipe, flat)
 
 
 def describe(transform: Any) -> str:

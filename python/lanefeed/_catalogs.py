@@ -1,0 +1,174 @@
+"""The sources that list stored samples."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from . import _core
+from ._codec import DEFAULT_OPTIONS
+from ._errors import ArgumentError, DataError, check_type
+from ._files import naming
+from ._sources import USE_FUNCTION_SOURCE, Source
+from ._types import Path
+
+_OPEN_FILES = 64
+_ONE_PATH = (str, bytes, os.PathLike)
+
+
+class _Options(NamedTuple):
+    classes: Sequence[str]
+    extensions: Sequence[str]
+    root: Path = ""
+    max_open_files: int = _OPEN_FILES
+
+
+def _strings(values: Sequence[str], name: str) -> tuple[str, ...]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise ArgumentError(f"{name} cannot be {values!r}: give a list of strings")
+    return tuple(values)
+
+
+class Catalog(Source):
+    """A list of stored samples: `open_catalog`'s, an ImageFolder, an ImageList or TarShards.
+
+    - `classes`: the name of each label. Empty if the samples are unlabelled, or labelled by number.
+    - `left_out`: how many hidden files and folders, and files that are not images, it passed over.
+
+    Whatever makes one takes `classes` and `extensions`. Give a validation set the training set's
+    `classes`, so that a class that it lacks shifts no label. `extensions` are more endings that
+    mean an image.
+
+    Thread-safe. Unpickling lists the samples again, and raises DataError if they have changed. A
+    subclass that replaces `read`, `label`, `name` or `__len__` is a TypeError, since a loader
+    would not call them.
+    """
+
+    classes: list[str]
+    left_out: int
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError(
+            "a Catalog comes from open_catalog(path), ImageFolder, ImageList or TarShards"
+        )
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for method in ("read", "label", "name", "__len__", "__getitem__"):
+            if getattr(cls, method, None) is not getattr(Catalog, method, None):
+                raise TypeError(
+                    f"a loader would not call {cls.__name__}.{method}: {USE_FUNCTION_SOURCE}"
+                )
+
+    def label(self, index: int) -> int:
+        """The sample's label, or NO_LABEL."""
+        return self._native.label(self._checked(index))
+
+    def read(self, index: int) -> bytes:
+        """The encoded image. Raises DataError if it cannot be read."""
+        with naming(self.name(index)):
+            return self._native.read(index, DEFAULT_OPTIONS.max_file_bytes)
+
+    def _open(self, opener: str, what: object, options: _Options) -> None:
+        """`opener` names one of the extension's functions."""
+        options = options._replace(
+            classes=_strings(options.classes, "classes"),
+            extensions=_strings(options.extensions, "extensions"),
+        )
+        self._native, self.classes, self.left_out = getattr(_core, opener)(what, options)
+        # Entries take far more memory as Python objects, so they are not kept.
+        self._origin = opener, None if opener == "image_list" else what, options
+
+    def __getstate__(self) -> tuple[dict[str, Any], object, int | None]:
+        _, what, options = self._origin
+        attributes = {name: value for name, value in vars(self).items() if name != "_native"}
+        if what is not None:
+            return attributes, what, self._native.fingerprint()
+        root = os.path.join(os.fsdecode(options.root), "")
+        entries = [(self.name(i).removeprefix(root), self.label(i)) for i in range(len(self))]
+        return attributes, entries, None
+
+    def __setstate__(self, state: tuple[dict[str, Any], object, int | None]) -> None:
+        attributes, what, fingerprint = state
+        opener, _, options = attributes["_origin"]
+        self._open(opener, what, options)
+        if fingerprint not in (None, self._native.fingerprint()):
+            raise DataError(f"{what}: the samples have changed since the catalog was made")
+        vars(self).update(attributes)
+
+
+class ImageFolder(Catalog):
+    """The images under `root/<class>/`, with torchvision's order and labels.
+
+    Catalog explains the options. Raises DataError if the folder is missing or has no images, and
+    ArgumentError for a bad option. Thread-safe.
+    """
+
+    def __init__(
+        self, root: Path, *, classes: Sequence[str] = (), extensions: Sequence[str] = ()
+    ) -> None:
+        self._open("image_folder", root, _Options(classes, extensions))
+
+
+class ImageList(Catalog):
+    """A text or CSV file of paths and labels; or paths, or (path, label) pairs, in memory.
+
+    Relative paths start from `root`: by default the file's folder, or the current one. Catalog
+    explains the other options. Raises DataError if the file is missing, empty or ambiguous, and
+    ArgumentError for a bad entry or option. Thread-safe.
+    """
+
+    def __init__(
+        self,
+        entries: Path | Iterable[Path | tuple[Path, int]],
+        *,
+        root: Path = "",
+        classes: Sequence[str] = (),
+        extensions: Sequence[str] = (),
+    ) -> None:
+        options = _Options(classes, extensions, root)
+        if isinstance(entries, _ONE_PATH):
+            self._open("image_list_from_file", entries, options)
+        else:
+            check_type(entries, Iterable, "entries", "a file's path, or a list of entries")
+            self._open("image_list", entries, options)
+
+
+class TarShards(Catalog):
+    """WebDataset's tar files, read in place: a pattern such as `train-{000..127}.tar`, or paths.
+
+    At most `max_open_files` are kept open. Catalog explains the other options. Raises DataError if
+    a shard is missing or damaged, and ArgumentError for a bad option. Thread-safe.
+    """
+
+    def __init__(
+        self,
+        shards: Path | Iterable[Path],
+        *,
+        classes: Sequence[str] = (),
+        extensions: Sequence[str] = (),
+        max_open_files: int = _OPEN_FILES,
+    ) -> None:
+        options = _Options(classes, extensions, max_open_files=max_open_files)
+        if isinstance(shards, _ONE_PATH):
+            self._open("tar_shards_from_pattern", shards, options)
+        else:
+            check_type(shards, Iterable, "shards", "a pattern, or a list of paths")
+            self._open("tar_shards", tuple(shards), options)
+
+
+def open_catalog(
+    path: Path,
+    *,
+    root: Path = "",
+    classes: Sequence[str] = (),
+    extensions: Sequence[str] = (),
+    max_open_files: int = _OPEN_FILES,
+) -> Catalog:
+    """Opens a folder, a list file or tar shards, whichever `path` names.
+
+    The options are those of ImageFolder, ImageList and TarShards. Raises DataError for data that is
+    missing, empty or ambiguous, and ArgumentError for a bad option. Thread-safe.
+    """
+    catalog = object.__new__(Catalog)
+    catalog._open("open_catalog", path, _Options(classes, extensions, root, max_open_files))
+    return catalog

@@ -1,0 +1,101 @@
+"""The native loader behind a DataLoader."""
+
+from typing import Any
+
+import torch
+from torch.utils.data import default_collate
+from torch.utils.data._utils.pin_memory import pin_memory as pin_all
+
+from .._batch import Batch
+from .._codec import read_info
+from .._errors import ArgumentError, Error, TimeoutError, warn
+from .._loader import Epoch, Loader
+from .._pipeline import Pipeline
+from .._types import Size
+from . import _pinned
+from ._datasets import USE_ACCELERATE, Contents, catalog_of, has_integer_targets
+from ._recipe import installed_pillow
+from ._tensors import tensor_of
+
+
+class Engine:
+    """A native loader, and the way from its batches to tensors."""
+
+    def __init__(self, key: object, contents: Contents, options: dict[str, Any], pin: bool) -> None:
+        self._key: object = key
+        self._contents = contents
+        self._channels_last = options["layout"] == "nhwc"
+        if pin and not _pinned.available():
+            warn("pin_memory is set, but there is no accelerator, so batches are not pinned")
+            pin = False
+        self._pinned = _pinned.PinnedBuffers() if pin else None
+
+        recipe, samples = contents.recipe, contents.samples
+        self._integer_targets = has_integer_targets(samples)
+        pipeline = Pipeline(recipe.steps, pillow=installed_pillow(), decode=recipe.decode_options())
+        self._size_may_vary = pipeline.output_size is None
+        self.loader = Loader(
+            catalog_of(samples),
+            pipeline,
+            dtype=recipe.dtype,
+            image_size=pipeline.output_size or self._size_of_first(pipeline),
+            allocate=self._pinned.allocate if self._pinned else None,
+            reuse_buffers=self._pinned is None,
+            **options,
+        )
+
+    def is_for(self, key: object) -> bool:
+        try:
+            return self._key == key
+        except (ValueError, RuntimeError):  # a target has been replaced by an array or a tensor
+            return False
+
+    def close(self) -> None:
+        """Its report and state can still be read."""
+        self._key = None
+        self.loader.close()
+
+    def next_of(self, epoch: Epoch) -> tuple[Any, Any] | None:
+        """Raises the loader's errors, with advice in the DataLoader's terms."""
+        try:
+            batch = next(epoch, None)
+        except Error as error:
+            error.args = (self._explain(error),)
+            raise
+        return None if batch is None else self._tensors_of(batch)
+
+    def _explain(self, error: Error) -> str:
+        if isinstance(error, TimeoutError):
+            text = str(error).replace("timeout_seconds", "timeout")
+            return f"{text}. To wait longer, raise the DataLoader's `timeout`, or set it to 0"
+        # With on_error="skip", the error for too many such images is a DataError.
+        if self._size_may_vary and (isinstance(error, ArgumentError) or "the slot" in str(error)):
+            return (
+                f"{error}. A batch needs images of one size, but the transform does not fix it: "
+                "add a crop, such as CenterCrop(224), or resize to (height, width). For images of "
+                f"many sizes, {USE_ACCELERATE}"
+            )
+        return str(error)
+
+    def _size_of_first(self, pipeline: Pipeline) -> Size:
+        """Without a crop, a data set of equal images still makes batches."""
+        info = read_info(self._contents.samples[0][0], self._contents.recipe.decode_options())
+        return pipeline.plan(info.size, seed=0).output_size
+
+    def _tensors_of(self, batch: Batch) -> tuple[Any, Any]:
+        contents = self._contents
+        if self._pinned:
+            images = self._pinned.tensor_of(batch.images, getattr(torch, contents.recipe.dtype))
+        else:
+            images = tensor_of(batch.images)
+        if self._channels_last:
+            images = images.permute(0, 3, 1, 2)
+
+        if self._integer_targets and contents.target_transform is None:
+            targets = torch.from_numpy(batch.labels)
+        else:
+            values = [contents.samples[index][1] for index in batch.indices.tolist()]
+            if contents.target_transform is not None:
+                values = [contents.target_transform(value) for value in values]
+            targets = default_collate(tuple(values))  # type: ignore[arg-type,unused-ignore]
+        return images, pin_all(targets) if self._pinned else targets
