@@ -161,6 +161,11 @@ def test_all_that_is_public_is_promised() -> None:
     assert not new, "make these private, or add them to golden/interface.txt:\n" + "\n".join(new)
 
 
+def test_the_data_loaders_arguments_are_its_attributes(folder: Path) -> None:
+    loader = torch_loader(folder, "shuffle")
+    assert all(hasattr(loader, name) for name in inspect.signature(type(loader)).parameters)
+
+
 def test_a_star_import_brings_all_but_what_would_hide_a_builtin() -> None:
     for module in (lf, lanefeed.torch):
         names: dict[str, Any] = {}

@@ -1,0 +1,38 @@
+"""Runs the manual's Python. A page's blocks run in order, and share their variables."""
+
+import re
+import textwrap
+from pathlib import Path
+
+import pytest
+from support import encode, make_folder, noise
+
+ROOT = Path(__file__).resolve().parents[2]
+BLOCK = re.compile(r"^( *)```python\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+PAGES = [
+    str(page.relative_to(ROOT))
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+    if "```python" in page.read_text(encoding="utf-8")
+]
+
+
+def test_there_are_pages_to_run() -> None:
+    assert "docs/python.md" in PAGES
+
+
+@pytest.mark.filterwarnings("ignore:This DataLoader will create:UserWarning")
+@pytest.mark.parametrize("page", PAGES)
+def test_a_pages_code_runs(page: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    make_folder(tmp_path / "imagenet" / "train")
+    make_folder(tmp_path / "imagenet" / "val", 6)
+    (tmp_path / "photo.jpg").write_bytes(encode(noise(375, 500)))
+    monkeypatch.chdir(tmp_path)
+
+    text = (ROOT / page).read_text(encoding="utf-8")
+    blocks = list(BLOCK.finditer(text))
+    assert len(blocks) == text.count("```python")
+    variables = {"__name__": "__main__"}
+    for block in blocks:
+        # So that a traceback gives the page's own line numbers.
+        code = "\n" * text.count("\n", 0, block.start(2)) + textwrap.dedent(block[2])
+        exec(compile(code, ROOT / page, "exec"), variables)
