@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 
 from . import _core
+from ._checks import check_function
 from ._codec import DecodeOptions, check_options
-from ._errors import check_function
 from ._sources import Source, check_source
 from ._types import Path
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from . import _core
+from ._checks import check_type
 from ._codec import DEFAULT_OPTIONS
-from ._errors import ArgumentError, DataError, check_type
+from ._errors import ArgumentError, DataError
 from ._files import naming
 from ._sources import USE_FUNCTION_SOURCE, Source
 from ._types import Path

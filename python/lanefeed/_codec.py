@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from . import _core
-from ._errors import check_type
+from ._checks import check_type
 from ._files import as_encoded, naming
 from ._index import SeekIndex
 from ._types import Encoded, Pixels, Rect, Size

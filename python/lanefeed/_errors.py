@@ -2,7 +2,6 @@
 
 import builtins
 import os
-import reprlib
 import sys
 import traceback
 import warnings
@@ -54,14 +53,3 @@ def warn(message: str) -> None:
     while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, LoaderWarning, stacklevel=level)
-
-
-def check_type(value: object, kind: type, name: str, hint: str = "") -> None:
-    if not isinstance(value, kind):
-        wanted = hint or f"a lanefeed.{kind.__name__}"
-        raise ArgumentError(f"{name} cannot be {reprlib.repr(value)}: give {wanted}")
-
-
-def check_function(value: object, name: str) -> None:
-    if not callable(value):
-        raise ArgumentError(f"{name} cannot be {reprlib.repr(value)}: give a function")

@@ -17,7 +17,8 @@ from ._arrays import (
     image_shape,
     storage_type,
 )
-from ._errors import ArgumentError, check_type
+from ._checks import check_type
+from ._errors import ArgumentError
 from ._steps import Normalize
 from ._types import (
     Array,

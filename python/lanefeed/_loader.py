@@ -15,7 +15,8 @@ from . import _core
 from ._arrays import as_array, as_indices, dtype_name, image_shape, storage_type
 from ._batch import Batch
 from ._build_index import ProgressLine
-from ._errors import ArgumentError, check_function, check_type, warn
+from ._checks import check_function, check_type
+from ._errors import ArgumentError, warn
 from ._index import DEFAULT_MAX_BYTES, check_index
 from ._pipeline import Pipeline
 from ._placement import DEFAULT_PLACEMENT, PlacementOptions, check_placement

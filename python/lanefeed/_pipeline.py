@@ -17,8 +17,9 @@ from ._arrays import (
     image_shape,
     storage_type,
 )
+from ._checks import check_type
 from ._codec import DEFAULT_OPTIONS, DecodeOptions, check_options, read_info
-from ._errors import ArgumentError, check_type
+from ._errors import ArgumentError
 from ._files import as_encoded, naming
 from ._plan import Plan, make_plan
 from ._steps import Step, is_random

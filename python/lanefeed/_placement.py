@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from . import _core
-from ._errors import check_type
+from ._checks import check_type
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,3 +11,8 @@ def publish(namespace: Mapping[str, Any], names: Iterable[str]) -> None:
         value = namespace[name]
         if inspect.isfunction(value) or isinstance(value, type):
             value.__module__ = namespace["__name__"]
+        if isinstance(value, type):
+            for member in vars(value).values():
+                # An enumeration has some of the standard library's own functions.
+                if inspect.isfunction(member) and str(member.__module__).startswith("lanefeed."):
+                    member.__module__ = namespace["__name__"]

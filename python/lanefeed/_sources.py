@@ -12,8 +12,9 @@ import numpy as np
 
 from . import _core
 from ._arrays import as_array, as_image, is_pil_image
+from ._checks import check_function, check_type
 from ._codec import DEFAULT_OPTIONS
-from ._errors import ArgumentError, check_function, check_type
+from ._errors import ArgumentError
 from ._files import as_encoded, naming
 from ._types import Encoded, ImageLike, Pixels
 

@@ -308,6 +308,19 @@ def test_the_report_says_when_the_model_is_the_limit(photos):
     assert loader.report().bottleneck == "consumer"
 
 
+def test_the_report_advises_in_terms_of_its_own_arguments(photos, monkeypatch):
+    convert = Image.Image.convert
+    monkeypatch.setattr(Image.Image, "convert", lambda *given: time.sleep(0.5) or convert(*given))
+    loader = DataLoader(ImageFolder(photos, TRAIN), 23, num_workers=1, index_max_bytes=1)
+    list(loader)  # the BMP goes to Pillow
+    report = loader.report()
+    assert "raise index_max_bytes" in report.index_advice
+    assert report.index_advice in str(report)
+    assert report.verdict in str(report)
+    assert "raise prefetch " not in report.verdict
+    assert "raise threads" not in report.verdict
+
+
 def endless():
     while True:
         yield 0
@@ -346,6 +359,7 @@ def test_what_it_cannot_honour_is_named(photos, options, text):
         {"index_max_bytes": 1e9},
         {"placement": "core"},
         {"generator": 7},
+        {"sampler": 2},
     ],
     ids=str,
 )
@@ -362,6 +376,12 @@ def test_a_wrapper_of_ones_own_gets_a_hint(photos):
     for use in (DataLoader, accelerate):
         with pytest.raises(lf.ArgumentError, match=r"Transformed.*`subset`.*before you wrap it"):
             use(Transformed(data.Subset(ImageFolder(photos), [0])))
+
+
+def test_a_path_or_a_source_is_not_taken_for_a_data_set(photos):
+    for given in (photos, lf.ImageFolder(photos)):
+        with pytest.raises(lf.ArgumentError, match=r"must be torchvision\.datasets\.ImageFolder"):
+            DataLoader(given)
 
 
 def test_a_subclasss_own_getitem_is_not_passed_over(photos):

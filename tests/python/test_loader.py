@@ -345,7 +345,7 @@ MISUSED = [
     (lambda loader: loader.resume(None), lf.ArgumentError, "state cannot be None"),
     (lambda loader: loader.epoch(0, [0], sharded=1), lf.ArgumentError, "sharded cannot be 1"),
     (lambda _: lf.Loader("photos", TRAIN), lf.ArgumentError, "'photos': give open_catalog"),
-    (lambda _: lf.Loader(numbered(1), TRAIN.steps), lf.ArgumentError, r"lanefeed\.Pipeline"),
+    (lambda _: lf.Loader(numbered(1), []), lf.ArgumentError, "Python's list: give a lanefeed"),
     (lambda _: lf.build_seek_index("photos", "a.index"), lf.ArgumentError, "source cannot be"),
     (lambda _: lf.describe_placement("core"), lf.ArgumentError, "PlacementOptions"),
     (lambda _: lf.FunctionSource(print, 3), lf.ArgumentError, "size cannot be"),

@@ -13,12 +13,14 @@ from torch.utils.data import Dataset, RandomSampler, SequentialSampler, default_
 from typing_extensions import TypeVar  # torch depends on it
 
 from .._arrays import as_indices
-from .._errors import ArgumentError, DataError, check_type, warn
+from .._checks import check_type
+from .._errors import ArgumentError, DataError, warn
 from .._index import DEFAULT_MAX_BYTES, check_index
 from .._loader import Epoch
 from .._placement import DEFAULT_PLACEMENT, PlacementOptions, check_placement
 from .._report import Report
 from .._types import OnError, Path
+from ._advice import in_own_terms
 from ._datasets import USE_ACCELERATE, read_contents
 from ._engine import Engine
 from ._epochs import Clock, Pass, epoch_of, rank_of, read_order
@@ -198,7 +200,7 @@ class DataLoader(Generic[Sample_co]):
         It counts from when the threads started, as they do anew after a change to the data set or
         the options. `target_transform` runs in the caller's thread, so it is the consumer's time.
         """
-        return (self._engine or self._current_engine()).loader.report()
+        return in_own_terms((self._engine or self._current_engine()).loader.report())
 
     def close(self) -> None:
         """Stops the threads, as the end of a `with` block does. Iterating again starts new ones.
@@ -247,6 +249,8 @@ class DataLoader(Generic[Sample_co]):
         ):
             if given:
                 raise ArgumentError(f"{problem}. Leave it out, or {USE_ACCELERATE}")
+        if self._sampler is not None and not hasattr(self._sampler, "__getitem__"):
+            check_type(self._sampler, Iterable, "sampler", "a Sampler, or a list of indices")
         if self._sampler is not None and self.shuffle:
             raise ArgumentError("give either sampler or shuffle, not both")
         for name, least in (

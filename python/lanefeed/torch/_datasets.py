@@ -12,6 +12,7 @@ from torchvision.datasets.folder import default_loader, pil_loader
 
 from .._catalogs import ImageList
 from .._errors import ArgumentError
+from .._sources import Source
 from ._recipe import Recipe, describe, split
 
 USE_ACCELERATE = "use torch.utils.data.DataLoader(lanefeed.torch.accelerate(dataset), ...)"
@@ -19,6 +20,11 @@ USE_ACCELERATE = "use torch.utils.data.DataLoader(lanefeed.torch.accelerate(data
 
 def check_folder(dataset: Any) -> None:
     """It must be a folder whose files are opened as Pillow's RGB."""
+    if isinstance(dataset, str | os.PathLike | Source):
+        raise ArgumentError(
+            "the data set must be torchvision.datasets.ImageFolder(path, transform), and not a "
+            "path or a source, which are for lanefeed.open_catalog and lanefeed.Loader"
+        )
     if not isinstance(dataset, DatasetFolder):
         raise ArgumentError(
             f"the data set is a {type(dataset).__name__}, not a torchvision ImageFolder, or a "

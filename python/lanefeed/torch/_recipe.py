@@ -88,7 +88,7 @@ def split(transform: Any) -> Split:
 
 
 def describe(transform: Any) -> str:
-    return getattr(transform, "__qualname__", None) or type(transform).__name__
+    return getattr(transform, "__name__", None) or type(transform).__name__
 
 
 def _has_hooks(transform: Any) -> bool:
