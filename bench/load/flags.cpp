@@ -7,7 +7,7 @@
 #include <limits>
 #include <string_view>
 
-#include "lanefeed/host/detail/text.hpp"
+#include "lanefeed/core/detail/fields.hpp"
 
 namespace load {
 namespace {

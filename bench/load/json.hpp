@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "lanefeed/host/detail/text.hpp"
+#include "lanefeed/core/detail/format.hpp"
 
 namespace load {
 

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <string>
 
+#include "lanefeed/core/detail/format.hpp"
 #include "lanefeed/core/dtype.hpp"
 #include "lanefeed/core/geometry.hpp"
-#include "lanefeed/host/detail/text.hpp"
 
 namespace load {
 

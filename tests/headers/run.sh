@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Compiles each header as a file's only include. All must work in declarations-only mode, and the
 # public ones with their definitions too. A NAME_inl.hpp is a fragment of another header.
-# Then checks that tests/interface uses every public name.
+# Then checks that no macro is left behind, and that tests/interface uses every public name.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 need_libraries
@@ -19,5 +19,13 @@ all=$(find lanefeed -name '*.hpp' ! -name '*_inl.hpp')
 public=$(find lanefeed -maxdepth 2 -name '*.hpp')
 compile -DLANEFEED_DECLARATIONS_ONLY <<<"$all"
 compile -ULANEFEED_DECLARATIONS_ONLY <<<"$public"
+
+# These stay defined, since a header that is included later needs them.
+kept='VERSION_.*|ABI.*|BUILD_.*|(ALWAYS_)?INLINE|WITH_DEFINITIONS|(BEGIN|END)_NAMESPACE'
+macros=$("${CXX:-c++}" -std=c++17 -E -dM -I. -xc++ - <<<"#include <lanefeed/lanefeed.hpp>")
+if grep -oE '^#define LANEFEED_\w+' <<<"$macros" | grep -vE " LANEFEED_($kept)\$"; then
+  die "the headers leave these macros defined"
+fi
+
 python3 "$root/tests/headers/public_names.py"
 echo "headers: $(wc -l <<<"$all"$'\n'"$public") passed, 0 failed"

@@ -14,7 +14,8 @@
 #define LANEFEED_VERSION_MINOR 1
 #define LANEFEED_VERSION_PATCH 0
 
-// Every other LANEFEED_ macro that the headers define is private.
+// Every other LANEFEED_ macro that the headers define is private. Those that a later header may
+// need stay defined, since headers can be included in any order.
 
 #if defined(LANEFEED_DECLARATIONS_ONLY) || defined(LANEFEED_IMPLEMENTATION)
 #define LANEFEED_INLINE

@@ -4,13 +4,7 @@
 #include <cstdint>
 
 #include "lanefeed/core/image_view.hpp"
-
-namespace lanefeed {
-
-/// `horizontal` swaps left and right; `vertical` swaps top and bottom.
-enum class Flip { none, horizontal, vertical, both };
-
-}  // namespace lanefeed
+#include "lanefeed/kernels/flip_direction.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "lanefeed/core/image_view.hpp"
+#include "lanefeed/kernels/detail/mirroring.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -23,10 +24,8 @@ class Orientation {
   Size turn(Size size) const { return swap_ ? Size{size.height, size.width} : size; }
 
   Rect stored_window(Rect shown, Size stored) const {
-    Rect window = swap_ ? Rect{shown.y, shown.x, shown.height, shown.width} : shown;
-    if (mirror_x_) window.x = stored.width - window.x - window.width;
-    if (mirror_y_) window.y = stored.height - window.y - window.height;
-    return window;
+    const Rect window = swap_ ? Rect{shown.y, shown.x, shown.height, shown.width} : shown;
+    return mirrored(window, stored, flip_of(mirror_x_, mirror_y_));
   }
 
   // Copies `strip`, which starts at row `top` of a stored window, to its place in the shown one.

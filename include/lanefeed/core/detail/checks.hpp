@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include "lanefeed/core/detail/fail.hpp"
 #include "lanefeed/core/geometry.hpp"
@@ -50,6 +51,13 @@ inline void check_stride(std::ptrdiff_t stride, std::ptrdiff_t content, std::ptr
   }
   if (stride % element != 0) {
     fail<ArgumentError>("%s is %td bytes: it must be a multiple of %td", what, stride, element);
+  }
+}
+
+// The system would take the path to end there, and open another file.
+inline void check_no_nul(const std::string& path) {
+  if (path.find('\0') != std::string::npos) {
+    fail<ArgumentError>("the path that starts with \"%s\" holds a zero byte", path.c_str());
   }
 }
 

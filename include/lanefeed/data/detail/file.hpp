@@ -10,37 +10,21 @@
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
-#include <string>
-#include <system_error>
-#include <utility>
 
 #include "lanefeed/core/detail/fail.hpp"
 #include "lanefeed/core/span.hpp"
+#include "lanefeed/host/detail/descriptor.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-inline std::string system_message(int code) { return std::generic_category().message(code); }
-
 // Errors are DataErrors that leave the file's name to the caller.
 class File {
  public:
-  File() = default;
-  File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
-  File& operator=(File&& other) noexcept {
-    std::swap(descriptor_, other.descriptor_);
-    return *this;
-  }
-  ~File() {
-    if (is_open()) ::close(descriptor_);
-  }
-
-  // Leaves errno set if the file is not open. O_NONBLOCK keeps a named pipe from hanging here.
+  // Leaves errno set if the file is not open.
   static File try_open(const char* path) noexcept {
     File file;
-    do {
-      file.descriptor_ = ::open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    } while (!file.is_open() && errno == EINTR);
+    file.descriptor_ = Descriptor::open_to_read(path);
     return file;
   }
 
@@ -50,11 +34,11 @@ class File {
     return file;
   }
 
-  bool is_open() const { return descriptor_ >= 0; }
+  bool is_open() const { return descriptor_.is_open(); }
 
   std::uint64_t size() const {
     struct stat status {};
-    if (::fstat(descriptor_, &status) != 0) throw_errno("examine");
+    if (::fstat(descriptor_.number(), &status) != 0) throw_errno("examine");
     if (S_ISDIR(status.st_mode)) fail<DataError>("it is a folder, not a file");
     if (!S_ISREG(status.st_mode)) fail<DataError>("it is a pipe or a device, not a regular file");
     return static_cast<std::uint64_t>(status.st_size);
@@ -64,7 +48,7 @@ class File {
   void read(std::uint64_t offset, Span<std::uint8_t> first, Span<std::uint8_t> second = {}) const {
     iovec parts[] = {{first.data(), first.size()}, {second.data(), second.size()}};
     while (parts[0].iov_len + parts[1].iov_len > 0) {
-      const ssize_t count = ::preadv(descriptor_, parts, 2, static_cast<off_t>(offset));
+      const ssize_t count = ::preadv(descriptor_.number(), parts, 2, static_cast<off_t>(offset));
       if (count < 0 && errno == EINTR) continue;
       if (count < 0) throw_errno("read");
       if (count == 0) fail<DataError>("the file has shrunk since its size was taken");
@@ -84,7 +68,7 @@ class File {
                   [[maybe_unused]] std::uint64_t count) const noexcept {
 #ifdef POSIX_FADV_WILLNEED
     constexpr std::uint64_t most = 16 << 20;
-    ::posix_fadvise(descriptor_, static_cast<off_t>(offset),
+    ::posix_fadvise(descriptor_.number(), static_cast<off_t>(offset),
                     static_cast<off_t>(std::min(count, most)), POSIX_FADV_WILLNEED);
 #endif
   }
@@ -94,7 +78,7 @@ class File {
     fail<DataError>("cannot %s the file: %s", action, system_message(errno).c_str());
   }
 
-  int descriptor_ = -1;
+  Descriptor descriptor_;
 };
 
 }  // namespace detail

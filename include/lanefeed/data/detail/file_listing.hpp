@@ -12,7 +12,7 @@
 #include "lanefeed/data/detail/fingerprint.hpp"
 #include "lanefeed/data/detail/listing.hpp"
 #include "lanefeed/data/detail/name_store.hpp"
-#include "lanefeed/data/detail/names.hpp"
+#include "lanefeed/data/detail/paths.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {

@@ -14,8 +14,9 @@
 #include <utility>
 
 #include "lanefeed/core/detail/unshared.hpp"
+#include "lanefeed/data/detail/image_names.hpp"
 #include "lanefeed/data/detail/name_store.hpp"
-#include "lanefeed/data/detail/names.hpp"
+#include "lanefeed/data/detail/paths.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "lanefeed/core/detail/unshared.hpp"
-#include "lanefeed/data/detail/names.hpp"
+#include "lanefeed/data/detail/image_names.hpp"
 #include "lanefeed/data/detail/text.hpp"
 
 LANEFEED_BEGIN_NAMESPACE

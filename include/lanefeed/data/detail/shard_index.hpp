@@ -11,9 +11,11 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/core/detail/fields.hpp"
+#include "lanefeed/data/detail/image_names.hpp"
 #include "lanefeed/data/detail/name_store.hpp"
-#include "lanefeed/data/detail/names.hpp"
 #include "lanefeed/data/detail/tar_reader.hpp"
+#include "lanefeed/data/detail/text.hpp"
 #include "lanefeed/data/source.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -103,12 +105,8 @@ class ShardIndexer {
   }
 
   static bool has_clutter(std::string_view path) {
-    for (std::size_t at = 0; at < path.size();) {
-      const std::size_t end = std::min(path.find('/', at), path.size());
-      if (is_clutter(path.substr(at, end - at))) return true;
-      at = end + 1;
-    }
-    return false;
+    const Vector<std::string_view> names = fields_of(path, '/');
+    return std::any_of(names.begin(), names.end(), is_clutter);
   }
 
   void add(const TarMember& member) {

@@ -10,8 +10,10 @@
 #include <string_view>
 #include <utility>
 
+#include "lanefeed/core/detail/checks.hpp"
+#include "lanefeed/core/detail/fields.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
-#include "lanefeed/data/detail/names.hpp"
+#include "lanefeed/data/detail/paths.hpp"
 #include "lanefeed/data/detail/text.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -27,11 +29,7 @@ inline constexpr std::size_t max_shards = 1'000'000;
 inline Vector<std::string> brace_choices(std::string_view inside, std::string_view pattern) {
   Vector<std::string> choices;
   if (inside.find(',') != std::string_view::npos) {
-    for (std::size_t at = 0; at <= inside.size();) {
-      const std::size_t end = std::min(inside.find(',', at), inside.size());
-      choices.emplace_back(inside.substr(at, end - at));
-      at = end + 1;
-    }
+    for (const std::string_view choice : fields_of(inside, ',')) choices.emplace_back(choice);
     return choices;
   }
 

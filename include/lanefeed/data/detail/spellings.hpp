@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "lanefeed/core/detail/unshared.hpp"
-#include "lanefeed/data/detail/names.hpp"
+#include "lanefeed/data/detail/text.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {

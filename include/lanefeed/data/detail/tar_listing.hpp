@@ -9,10 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/catalog_options.hpp"
 #include "lanefeed/data/detail/listing.hpp"
 #include "lanefeed/data/detail/parallel_for.hpp"
+#include "lanefeed/data/detail/paths.hpp"
 #include "lanefeed/data/detail/shard_index.hpp"
 
 LANEFEED_BEGIN_NAMESPACE

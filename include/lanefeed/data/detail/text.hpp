@@ -22,6 +22,20 @@ inline bool ends_with(std::string_view text, std::string_view suffix) {
   return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
 }
 
+inline char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 'a' - 'A') : c; }
+
+inline std::string to_lower(std::string text) {
+  for (char& c : text) c = to_lower(c);
+  return text;
+}
+
+// `suffix` is in lower case, and `name` in any.
+inline bool has_suffix(std::string_view name, std::string_view suffix) {
+  return name.size() >= suffix.size() &&
+         std::equal(suffix.rbegin(), suffix.rend(), name.rbegin(),
+                    [](char wanted, char c) { return wanted == to_lower(c); });
+}
+
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // Drops spaces and what else cannot be seen: control characters, no-break and zero-width spaces,

@@ -7,11 +7,13 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/class_map.hpp"
 #include "lanefeed/data/detail/file_listing.hpp"
 #include "lanefeed/data/detail/folder_walk.hpp"
 #include "lanefeed/data/detail/parallel_for.hpp"
+#include "lanefeed/data/detail/paths.hpp"
 #include "lanefeed/data/image_folder.hpp"
 
 LANEFEED_BEGIN_NAMESPACE

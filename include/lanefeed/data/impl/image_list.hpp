@@ -7,8 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/list_reader.hpp"
+#include "lanefeed/data/detail/paths.hpp"
 #include "lanefeed/data/image_list.hpp"
 
 LANEFEED_BEGIN_NAMESPACE

@@ -7,9 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "lanefeed/core/detail/fields.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/host/detail/cpu_list.hpp"
-#include "lanefeed/host/detail/text.hpp"
+#include "lanefeed/host/detail/kernel_file.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {

@@ -9,8 +9,10 @@
 #include <string_view>
 #include <utility>
 
+#include "lanefeed/core/detail/fields.hpp"
+#include "lanefeed/core/detail/format.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
-#include "lanefeed/host/detail/text.hpp"
+#include "lanefeed/host/detail/kernel_file.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {

@@ -9,6 +9,8 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
+void check_pillow(Pillow pillow);
+
 Rect resize_source_window(const ResizeGeometry& geometry, Filter filter);
 
 // `rows` yields the source window; all of it is read.

@@ -43,7 +43,7 @@ inline RearrangeJob plan_collate(ImageView<const std::uint8_t> image, const AnyT
           image.size(),
           image.channels(),
           slot.channels(),
-          swaps_columns(options.flip),
+          mirrors_columns(options.flip),
           options.channel_order == ChannelOrder::bgr && image.channels() > 1,
           slot.layout() == Layout::nchw && slot.channels() > 1,
           {static_cast<std::uint8_t*>(slot.data()), slot.strides().row_bytes},

@@ -2,18 +2,16 @@
 
 #include <cstring>
 
+#include "lanefeed/kernels/detail/mirroring.hpp"
 #include "lanefeed/kernels/flip.hpp"
 #include "lanefeed/kernels/impl/dispatch.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-inline bool swaps_columns(Flip flip) { return flip == Flip::horizontal || flip == Flip::both; }
-inline bool swaps_rows(Flip flip) { return flip == Flip::vertical || flip == Flip::both; }
-
 // A vertical flip costs nothing: the rows are read from the bottom up.
 inline InRows flipped_rows(ImageView<const std::uint8_t> image, Flip flip) {
-  if (swaps_rows(flip)) return {image.row(image.height() - 1), -image.row_bytes()};
+  if (mirrors_rows(flip)) return {image.row(image.height() - 1), -image.row_bytes()};
   return {image.data(), image.row_bytes()};
 }
 
@@ -22,9 +20,9 @@ inline void flip_in_place(const Kernels& kernels, ImageView<std::uint8_t> image,
   constexpr int piece = 1024;
   std::uint8_t held[piece * 4];
   const int channels = image.channels();
-  const bool mirror = swaps_columns(flip);
-  for (int y = 0; y < (swaps_rows(flip) ? divide_up(image.height(), 2) : image.height()); ++y) {
-    const int other = swaps_rows(flip) ? image.height() - 1 - y : y;
+  const bool mirror = mirrors_columns(flip);
+  for (int y = 0; y < (mirrors_rows(flip) ? divide_up(image.height(), 2) : image.height()); ++y) {
+    const int other = mirrors_rows(flip) ? image.height() - 1 - y : y;
     const int width = other != y ? image.width() : mirror ? image.width() / 2 : 0;
     for (int x = 0; x < width; x += piece) {
       const int count = lesser(piece, width - x);
@@ -57,7 +55,7 @@ LANEFEED_INLINE void flip(ImageView<const std::uint8_t> source, ImageView<std::u
                      source.size(),
                      channels,
                      channels,
-                     detail::swaps_columns(direction),
+                     detail::mirrors_columns(direction),
                      false,
                      false,
                      {destination.data(), destination.row_bytes()},

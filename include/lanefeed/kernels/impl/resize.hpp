@@ -42,6 +42,12 @@ inline Axis vertical_axis(const ResizeGeometry& g, Filter filter) {
           g.output.height, g.window.y,      g.window.height};
 }
 
+LANEFEED_INLINE void check_pillow(Pillow pillow) {
+  if (pillow != Pillow::v12 && pillow != Pillow::v13) {
+    fail<ArgumentError>("Pillow %d is not supported: use 12 or 13", static_cast<int>(pillow));
+  }
+}
+
 // Each pass rounds to 8 bits, so their order shows in the result.
 inline bool filters_vertically_first(Size source, Size output, Pillow pillow) {
   const int shrink = source.height - output.height;
@@ -60,9 +66,7 @@ LANEFEED_INLINE void resize(const ResizeGeometry& geometry, Filter filter, Pillo
                             RowReader& rows, ResizeScratch& scratch,
                             ImageView<std::uint8_t> destination) {
   check_geometry(geometry, filter);
-  if (pillow != Pillow::v12 && pillow != Pillow::v13) {
-    fail<ArgumentError>("Pillow %d is not offered: use 12 or 13", static_cast<int>(pillow));
-  }
+  check_pillow(pillow);
   if (destination.size() != geometry.window.size()) {
     fail<ArgumentError>("the destination is %dx%d, but the output window is %dx%d",
                         destination.width(), destination.height(), geometry.window.width,

@@ -63,6 +63,7 @@ namespace detail::neon_dot {
 }  // namespace detail::neon_dot
 LANEFEED_END_NAMESPACE
 HWY_POP_ATTRIBUTES
+#undef LANEFEED_ALLOW_DOT
 
 #if LANEFEED_BUILD_SVE
 

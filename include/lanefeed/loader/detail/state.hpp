@@ -10,9 +10,10 @@
 #include <string_view>
 
 #include "lanefeed/core/detail/fail.hpp"
+#include "lanefeed/core/detail/fields.hpp"
+#include "lanefeed/core/detail/format.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/core/rng.hpp"
-#include "lanefeed/host/detail/text.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {

@@ -9,29 +9,13 @@
 #include <cstdint>
 
 #include "lanefeed/core/detail/checks.hpp"
+#include "lanefeed/kernels/detail/mirroring.hpp"
 #include "lanefeed/kernels/detail/resize_rows.hpp"
 #include "lanefeed/pipeline/detail/recipe.hpp"
 #include "lanefeed/pipeline/detail/route.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
-
-inline bool mirrors_columns(Flip flip) { return flip == Flip::horizontal || flip == Flip::both; }
-inline bool mirrors_rows(Flip flip) { return flip == Flip::vertical || flip == Flip::both; }
-
-// One flip and then the other.
-inline Flip compose(Flip first, Flip second) {
-  const bool columns = mirrors_columns(first) != mirrors_columns(second);
-  const bool rows = mirrors_rows(first) != mirrors_rows(second);
-  if (columns) return rows ? Flip::both : Flip::horizontal;
-  return rows ? Flip::vertical : Flip::none;
-}
-
-inline Rect mirrored(Rect rect, Size image, Flip flip) {
-  if (mirrors_columns(flip)) rect.x = image.width - rect.x - rect.width;
-  if (mirrors_rows(flip)) rect.y = image.height - rect.y - rect.height;
-  return rect;
-}
 
 // `rect`, which counts from the corner of `origin`, in the coordinates of `origin` itself.
 inline Rect shifted(Rect rect, Rect origin) {

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/kernels/detail/resize_rows.hpp"
 #include "lanefeed/pipeline/detail/operation.hpp"
 #include "lanefeed/pipeline/options.hpp"
 #include "lanefeed/pipeline/step.hpp"
@@ -60,10 +61,7 @@ struct Recipe {
   }
 
   void sign_options() {
-    if (options.pillow != Pillow::v12 && options.pillow != Pillow::v13) {
-      fail<ArgumentError>("Pillow %d is not supported: use 12 or 13",
-                          static_cast<int>(options.pillow));
-    }
+    check_pillow(options.pillow);
     signature.add("pillow", {1.0 * static_cast<int>(options.pillow)});
     if (options.channel_order == ChannelOrder::bgr) signature.add("channel_order", "bgr");
     if (options.decode.color == Color::gray) signature.add("color", "gray");

@@ -102,6 +102,21 @@ class ResizeOperation final : public Operation {
   Resize step_;
 };
 
+enum class LowEnd { above_zero, zero_or_more };
+
+// Checks a range of factors, and adds it to the step's options.
+inline void add_range(Operation& step, const char* key, Range range,
+                      LowEnd low_end = LowEnd::above_zero) {
+  const bool allows_zero = low_end == LowEnd::zero_or_more;
+  const bool positive = allows_zero ? range.low >= 0 && range.high > 0 : range.low > 0;
+  if (!is_finite(range.low) || !is_finite(range.high) || !positive || range.low > range.high) {
+    fail<ArgumentError>("%s has %s (%g, %g): it needs finite %s", step.name, key, range.low,
+                        range.high,
+                        allows_zero ? "0 <= low <= high, and high above 0" : "0 < low <= high");
+  }
+  step.options.add(key, {range.low, range.high});
+}
+
 // The C library's exp and log vary between machines in the last bit, which can move a crop by a
 // pixel. SLEEF's cinz_ functions do not, and IEEE 754 fixes the rest.
 class RandomResizedCropOperation final : public Operation {
@@ -110,8 +125,8 @@ class RandomResizedCropOperation final : public Operation {
       : Operation(StepKind::random_resized_crop, "RandomResizedCrop"), step_(step) {
     check_size(step.size, name);
     add_size(options, step.size);
-    add_range("scale", step.scale, step.scale.low >= 0 && step.scale.high > 0, "0 <= low <= high");
-    add_range("ratio", step.ratio, step.ratio.low > 0, "0 < low <= high");
+    add_range(*this, "scale", step.scale, LowEnd::zero_or_more);
+    add_range(*this, "ratio", step.ratio);
     add_interpolation(options, step);
     log_ratio_ = {Sleef_cinz_logd1_u10purec(step.ratio.low),
                   Sleef_cinz_logd1_u10purec(step.ratio.high)};
@@ -126,14 +141,6 @@ class RandomResizedCropOperation final : public Operation {
   }
 
  private:
-  void add_range(const char* key, Range range, bool positive, const char* rule) {
-    if (!is_finite(range.low) || !is_finite(range.high) || !positive || range.low > range.high) {
-      fail<ArgumentError>("RandomResizedCrop has %s (%g, %g): it needs finite %s, and high above 0",
-                          key, range.low, range.high, rule);
-    }
-    options.add(key, {range.low, range.high});
-  }
-
   // std::nearbyint rounds halves to even, as Python's round does.
   Rect box(Size input, Rng& rng) const {
     const double image_area = 1.0 * input.width * input.height;
@@ -179,12 +186,12 @@ class ResizeKeepRatioOperation final : public Operation {
     add_interpolation(options, step);
     add_share("random_scale_prob", step.random_scale_prob);
     if (step.random_scale_prob > 0) {
-      add_range("random_scale_range", step.random_scale_range);
+      add_range(*this, "random_scale_range", step.random_scale_range);
       if (step.random_scale_area) options.add("random_scale_area", "true");
     }
     add_share("random_aspect_prob", step.random_aspect_prob);
     if (step.random_aspect_prob > 0) {
-      add_range("random_aspect_range", step.random_aspect_range);
+      add_range(*this, "random_aspect_range", step.random_aspect_range);
       log_aspect_ = {Sleef_cinz_logd1_u10purec(step.random_aspect_range.low),
                      Sleef_cinz_logd1_u10purec(step.random_aspect_range.high)};
     }
@@ -228,15 +235,6 @@ class ResizeKeepRatioOperation final : public Operation {
       fail<ArgumentError>("ResizeKeepRatio has %s %g: it must be from 0 to 1", key, share);
     }
     if (share > 0) options.add(key, {share});
-  }
-
-  void add_range(const char* key, Range range) {
-    if (!is_finite(range.low) || !is_finite(range.high) || range.low <= 0 ||
-        range.low > range.high) {
-      fail<ArgumentError>("ResizeKeepRatio has %s (%g, %g): it needs finite 0 < low <= high", key,
-                          range.low, range.high);
-    }
-    options.add(key, {range.low, range.high});
   }
 
   ResizeKeepRatio step_;

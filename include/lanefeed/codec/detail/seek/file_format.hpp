@@ -2,12 +2,9 @@
 // is 64-bit words in the writer's byte order. docs/seek-index.md describes it too.
 #pragma once
 
-#include <unistd.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <utility>
 
 #include "lanefeed/codec/detail/seek/hash.hpp"
 #include "lanefeed/codec/detail/seek/memory_records.hpp"
@@ -49,25 +46,6 @@ struct TableEntry {
 inline std::uint64_t record_checksum(Hash image, Record record) {
   return hash_bytes(record.data(), 8 * record.size(), image.seed).key;
 }
-
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor() {
-    if (number_ >= 0) ::close(number_);
-  }
-
-  // Negative if it is not open.
-  int number() const { return number_; }
-
- private:
-  int number_;
-};
 
 }  // namespace detail::seek
 LANEFEED_END_NAMESPACE

@@ -2,9 +2,9 @@
 // is used, so a file of gigabytes opens at once.
 #pragma once
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -12,12 +12,12 @@
 #include <cstdint>
 #include <cstring>
 #include <string>
-#include <system_error>
 
 #include "lanefeed/codec/detail/seek/file_format.hpp"
 #include "lanefeed/core/detail/buffer.hpp"
 #include "lanefeed/core/detail/fail.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
+#include "lanefeed/host/detail/descriptor.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail::seek {
@@ -39,19 +39,18 @@ struct OpenedFile {
   FileHeader header;
   std::uint64_t bytes = 0;
 
-  explicit OpenedFile(const std::string& path)
-      // O_NONBLOCK keeps a named pipe from hanging here.
-      : descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  explicit OpenedFile(const std::string& path) {
+    descriptor = Descriptor::open_to_read(path.c_str());
     struct stat status {};
     char start[sizeof header];
     std::memcpy(start, &header, sizeof header);
-    if (descriptor.number() < 0 || ::fstat(descriptor.number(), &status) != 0) {
+    if (!descriptor.is_open() || ::fstat(descriptor.number(), &status) != 0) {
       if (errno == ENOENT) state = missing;
-      trouble = std::generic_category().message(errno);
+      trouble = system_message(errno);
     } else if (!S_ISREG(status.st_mode)) {
       trouble = "it is not a regular file";
     } else if (::pread(descriptor.number(), start, sizeof start, 0) < 0) {
-      trouble = std::generic_category().message(errno);
+      trouble = system_message(errno);
     } else {
       bytes = static_cast<std::uint64_t>(status.st_size);
       std::memcpy(&header, start, sizeof header);
@@ -95,7 +94,7 @@ class FileRecords {
         words_ = static_cast<std::uint64_t*>(mapping);
         return;
       }
-      file_.trouble = std::generic_category().message(errno);
+      file_.trouble = system_message(errno);
     }
     fail<DataError>("cannot use the seek index %s: %s", path.c_str(), file_.trouble.c_str());
   }

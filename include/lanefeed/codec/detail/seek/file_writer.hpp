@@ -14,13 +14,13 @@
 #include <mutex>
 #include <random>
 #include <string>
-#include <system_error>
 #include <utility>
 #include <vector>
 
 #include "lanefeed/codec/detail/seek/file_format.hpp"
 #include "lanefeed/core/detail/fail.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
+#include "lanefeed/host/detail/descriptor.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail::seek {
@@ -35,7 +35,7 @@ class FileWriter {
   ~FileWriter() {
     if (owns_part_) ::unlink(part_.c_str());
     // Closing would not do, if the child of a fork still has the descriptor.
-    if (file_.number() >= 0) ::flock(file_.number(), LOCK_UN);
+    if (file_.is_open()) ::flock(file_.number(), LOCK_UN);
   }
 
   // False while another writer is at work.
@@ -113,8 +113,7 @@ class FileWriter {
 
   void check(std::int64_t result) const {
     if (result >= 0) return;
-    fail<Error>("cannot write the seek index %s: %s", path_.c_str(),
-                std::generic_category().message(errno).c_str());
+    fail<Error>("cannot write the seek index %s: %s", path_.c_str(), system_message(errno).c_str());
   }
 
   const std::string path_;
