@@ -155,6 +155,50 @@ TEST_CASE_FIXTURE(Lists, "an ambiguous list gets an error with the line and the 
   for (const auto& [text, cause] : cases) check_has(read(text), root / "list.txt: " + cause);
 }
 
+TEST_CASE_FIXTURE(Lists, "a bad row above the good ones does not pass for a title") {
+  const std::pair<const char*, const char*> cases[] = {
+      {"img1,7\nx/a.jpg,1\n", "line 1: \"img1\""},
+      {"photo 7\nx/a.jpg 1\n", "line 1: \"photo\""},
+      {"my photo 7\nx/a.jpg 1\n", "line 1: \"my photo\""},
+      {"7,photo\n1,x/a.jpg\n", "line 1: \"photo\""},
+      {",7\nx/a.jpg,1\n", "line 1: \",7\""},
+      {"photo,cat\nx/a.jpg,cat\n", "line 1: \"photo\""},
+      {"y/b,dog\nx/a.jpg,cat\n", "line 1: \"y/b\""},
+      {"x/my b,dog\nx/a.jpg,cat\n", "line 1: \"x/my b\""},
+      {"my b.jgp,dog\nx/a.jpg,cat\n", "line 1: \"my b.jgp\""},
+      {"x/b\nx/a.jpg,1\n", "line 1: \"x/b\""},
+      {"x/a.jpgg\nx/a.jpg\n", "line 1: \"x/a.jpgg\""},
+      {"img 9,dog\nimg 10.jpg,cat\nx/a.jpg,cat\n", "line 1: \"img 9\""},
+      {"Pets\nb,1\nc,2\nx/a.jpg,1\n", "line 2: \"b\""},
+      {"path,label\nb,dog\nx/a.jpg,cat\n", "line 2: \"b\""},
+      {"file name\nb\nx/a.jpg\n", "line 2: \"b\""},
+  };
+  for (const auto& [text, start] : cases) {
+    INFO(text);
+    check_has(read(text), start + " is not the path of an image"s);
+    check_has(read(text), "start the line with #");
+  }
+  for (const std::string above :
+       {"March 5, 2024\n", "05/03/2024\n", "Sheet1\n", "Year,2024\npath,label\n", "0,1\n",
+        "file.name,class.id\n", "image/path,image/label\n", "Column1,Column2\n", "# Total,1\n"}) {
+    INFO(above);
+    CHECK(read(above + "x/a.jpg,1\n") == "a=1 ");
+  }
+}
+
+TEST_CASE_FIXTURE(Lists, "a column that its header calls something else is not the label") {
+  for (const std::string name :
+       {"width", "Split", "image_height", "fileSize", "Width (px)", "id"}) {
+    check_has(read("Pets\npath," + name + "\nx/a.jpg,1\n"),
+              "line 2: the only column that could be the label is called \"" + name + '"');
+  }
+  check_has(read("path fold\nx/a.jpg 1\n"), "is called \"fold\"");
+  for (const char* text : {"path,breed\nx/a.jpg,1\n", "path,species_id\nx/a.jpg,1\n",
+                           "path,width,label\nx/a.jpg,5,1\n", "Training split\nx/a.jpg 1\n"}) {
+    CHECK(read(text) == "a=1 ");
+  }
+}
+
 TEST_CASE_FIXTURE(Lists, "relative paths start from the list's folder, or from the root given") {
   check_has(read("a.jpg 1\n"), "do not exist, such as " + (root / "a.jpg"));
   options.root = root / "x";

@@ -49,6 +49,7 @@ TEST_CASE_FIXTURE(Shards, "ustar, GNU and pax files give the same samples") {
     tar.add_raw("pax_global_header", "13 comment=1\n", 'g').add("./v1.0/", "", '5');
     tar.add(deep + ".cls", "2").add("./v1.0/a.jpg", "a").add(deep + ".PNG", large);
     tar.add("v1.0/c.jpg", "c").add("v1.0/a.json", "{}").add("v1.0/a.cls", " 1\r\n");
+    tar.add("v1.0/c.cls", "-1");
     const lf::Catalog shard = open(tar.finish());
     CHECK(summary_of(shard) == "a=1 " + large + "=2 c=-1 ");
     CHECK(shard.name(1) == root / "s.tar:" + deep + ".PNG");
@@ -78,6 +79,18 @@ TEST_CASE_FIXTURE(Shards, "a hard link is read, and an image that is not there i
   CHECK((content_of(shard, 1) == "a" && shard.label(1) == 1));
   check_has(error_of([&] { content_of(shard, 2); }), "is a link");
   check_has(error_of([&] { content_of(shard, 3); }), "no image for it");
+}
+
+TEST_CASE_FIXTURE(Shards, "an image without a label, among others with one, is a bad sample") {
+  const lf::Catalog shard =
+      open(TarWriter().add("a.jpg", "a").add("b.jpg", "b").add("b.cls", "1").finish());
+  check_has(error_of([&] { content_of(shard, 0); }), "has no .cls");
+  CHECK(content_of(shard, 1) == "b");
+
+  write_numbered(1);
+  const std::string bare = root.write("t-01.tar", TarWriter().add("a.jpg", "a").finish());
+  check_has(error_of([&] { content_of(lf::TarShards(root / "t-*.tar"), 1); }), "has no .cls");
+  CHECK(summary_of(lf::TarShards(bare)) == "a=-1 ");
 }
 
 TEST_CASE_FIXTURE(Shards, "archives that were joined lose no sample, and need no extension") {

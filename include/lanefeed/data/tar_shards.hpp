@@ -11,6 +11,7 @@ LANEFEED_BEGIN_NAMESPACE
 
 /// Reads plain tar files in place, in any order. A sample is the members of one shard whose names
 /// agree up to the first dot of the base name: an image and, optionally, a number in a `.cls`.
+/// If any sample has a `.cls`, one without is a bad sample.
 /// Making one reads every header, and throws DataError for a shard that is missing,
 /// compressed, cut short, damaged or ambiguous, or if there are no images.
 class TarShards final : public Catalog {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -14,7 +15,9 @@
 #include <vector>
 
 #include "lanefeed/core/detail/unshared.hpp"
+#include "lanefeed/data/detail/column_name.hpp"
 #include "lanefeed/data/detail/list_fields.hpp"
+#include "lanefeed/data/detail/row_pattern.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -47,6 +50,8 @@ class LayoutFinder {
   ListLayout find() {
     find_paths();
     find_rows();
+    check_titles();
+    find_header();
     find_labels();
     return layout_;
   }
@@ -90,29 +95,25 @@ class LayoutFinder {
     return images_.matches(path) || exists_(path);
   }
 
-  // A first row that is mistyped must get its error, and not pass for a title.
-  bool resembles_row(const ListLine& line) {
-    if (is_row(line)) return true;
-    const std::string_view path = fields_[layout_.path_column];
-    const std::size_t last_word = line.text.find_last_of(" \t,;|") + 1;
-    const bool ends_in_number = parse_whole_number(trim(line.text.substr(last_word))).has_value();
+  // Even if the line cannot be split, or has the name in another column.
+  bool names_image(const ListLine& line) {
     for (std::size_t end = 0; end <= line.text.size(); ++end) {
       const bool ends_word = end == line.text.size() ||
                              std::string_view(" \t,;|\"").find(line.text[end]) != std::string::npos;
       if (ends_word && images_.matches(std::string_view{line.text}.substr(0, end))) return true;
     }
-    const bool pathlike = path.find_first_of("/\\.") != std::string_view::npos &&
-                          path.find(' ') == std::string_view::npos;
-    return pathlike && ends_in_number && fields_.size() > 1;
+    return is_row(line);
   }
 
   void find_rows() {
-    while (layout_.skipped + 1 < lines_.size() && !resembles_row(lines_[layout_.skipped])) {
+    while (layout_.skipped + 1 < lines_.size() && !names_image(lines_[layout_.skipped])) {
       ++layout_.skipped;
     }
     std::map<std::size_t, int> widths;
+    pattern_ = RowPattern(layout_.path_column);
     for (std::size_t i = layout_.skipped; i < lines_.size(); ++i) {
       if (!is_row(lines_[i])) continue;
+      pattern_.learn(fields_);
       const int count = ++widths[fields_.size()];
       if (count > widths[layout_.columns]) layout_.columns = fields_.size();
       filled_.resize(std::max(filled_.size(), fields_.size()));
@@ -120,46 +121,67 @@ class LayoutFinder {
         if (!fields_[column].empty()) filled_[column] = true;
       }
     }
+  }
 
-    // The header is the last line above the rows that is as wide as they are.
-    for (std::size_t i = layout_.skipped; i-- > 0 && names_.empty();) {
-      if (!fields_.split(lines_[i].text, layout_.separator) || fields_.size() < layout_.columns) {
+  // Leaves the line's fields in `fields_`.
+  bool is_as_wide_as_rows(const ListLine& line) {
+    return fields_.split(line.text, layout_.separator) && fields_.size() >= layout_.columns;
+  }
+
+  // It has a usual name for the path or the label, or the numbers that pandas gives columns.
+  bool is_surely_header(const ListLine& line) {
+    if (!is_as_wide_as_rows(line)) return false;
+    bool named = ColumnName(fields_[layout_.path_column]).is_path();
+    bool numbered = true;
+    const std::size_t first = fields_[0].empty() ? 1 : 0;
+    for (std::size_t column = first; column < fields_.size(); ++column) {
+      const std::string_view last_part = fields_[column].substr(fields_[column].rfind('/') + 1);
+      named = named || (column != layout_.path_column && ColumnName(last_part).is_like_label());
+      numbered = numbered &&
+                 parse_whole_number(fields_[column]) == static_cast<std::int64_t>(column - first);
+    }
+    return (numbered && layout_.path_column >= first) || (named && !pattern_.fits_values(fields_));
+  }
+
+  // A bad row above the good ones must get its error, and not pass for a title. Below a sure
+  // header, every line is a row. Without one, a row is known by its likeness to the others.
+  void check_titles() {
+    std::size_t below_header = layout_.skipped;
+    while (below_header > 0 && !is_surely_header(lines_[below_header - 1])) --below_header;
+    for (std::size_t i = below_header; i < layout_.skipped; ++i) {
+      fields_.split(lines_[i].text, layout_.separator);
+      if (below_header == 0 && !pattern_.fits_path(fields_) && !pattern_.fits_values(fields_)) {
         continue;
       }
+      const std::string_view path = fields_[layout_.path_column];
+      fail<DataError>(
+          "line %zu: \"%s\" is not the path of an image: correct it, or start the line with # if "
+          "it is a title",
+          lines_[i].number, excerpt(path.empty() ? lines_[i].text : path).c_str());
+    }
+  }
+
+  // The header is the last line above the rows that is as wide as they are.
+  void find_header() {
+    for (std::size_t i = layout_.skipped; i-- > 0 && names_.empty();) {
+      if (!is_as_wide_as_rows(lines_[i])) continue;
       layout_.header = lines_[i].text;
+      header_number_ = lines_[i].number;
       for (std::size_t column = 0; column < fields_.size(); ++column) {
-        names_.push_back(simplify(fields_[column]));
+        names_.emplace_back(fields_[column]);
       }
     }
     layout_.columns = std::max(layout_.columns, names_.size());
     filled_.resize(layout_.columns);
   }
 
-  // "Class ID" and "class_id" both give "classid".
-  static std::string simplify(std::string_view name) {
-    std::string letters;
-    for (const char c : name) {
-      if (std::string_view(" _-#:").find(c) == std::string_view::npos) letters += to_lower(c);
-    }
-    return letters;
-  }
-
-  static bool is_among(const std::string& name, std::initializer_list<std::string_view> names) {
-    return std::find(names.begin(), names.end(), name) != names.end();
-  }
-
   // A column called "label" beats one with a like name, and that beats any other but a row number.
   int label_rank(std::size_t column) const {
     if (column == layout_.path_column) return 0;
     if (names_.empty()) return filled_[column] ? 1 : 0;
-    const std::string& name = names_[column];
-    if (name == "label") return 3;
-    if (is_among(name, {"labels", "labelid", "class", "classid", "classidx", "classindex",
-                        "classname", "category", "categoryid", "target", "y"})) {
-      return 2;
-    }
-    const bool numbers_rows =
-        column < layout_.path_column && is_among(name, {"", "id", "index", "row", "unnamed0"});
+    const ColumnName& name = names_[column];
+    if (name.is_like_label()) return name.is_label() ? 3 : 2;
+    const bool numbers_rows = column < layout_.path_column && name.is_row_number();
     return filled_[column] && !numbers_rows ? 1 : 0;
   }
 
@@ -182,6 +204,19 @@ class LayoutFinder {
           "quote any path that holds the separator",
           lines_[layout_.skipped].number, *layout_.label_column + 1, *rival + 1);
     }
+    if (best == 1 && !names_.empty()) check_label_name(names_[*layout_.label_column]);
+  }
+
+  void check_label_name(const ColumnName& name) const {
+    // Spaces part any title in two, such as "Training set".
+    const bool may_be_title = (layout_.separator == Separator::space_after_path ||
+                               layout_.separator == Separator::space_after_label) &&
+                              !names_[layout_.path_column].is_path();
+    if (may_be_title || !name.is_bookkeeping()) return;
+    fail<DataError>(
+        "line %zu: the only column that could be the label is called \"%s\": name it \"label\" if "
+        "it is one, or else remove it",
+        header_number_, excerpt(name.text()).c_str());
   }
 
   const std::vector<ListLine>& lines_;
@@ -189,9 +224,11 @@ class LayoutFinder {
   const FileExists& exists_;
   ListFields fields_;
   ListLayout layout_;
+  RowPattern pattern_{0};
   // For each column: whether any row has a value in it, and its name in the header.
   Vector<bool> filled_;
-  Vector<std::string> names_;
+  Vector<ColumnName> names_;
+  std::size_t header_number_ = 0;
 };
 
 }  // namespace detail

@@ -29,6 +29,8 @@ struct ShardSample {
   std::uint64_t size;
   std::int64_t label;
   std::uint32_t header_hash;
+  // A .cls may also hold no_label.
+  bool has_label;
 };
 
 struct ShardIndex {
@@ -71,7 +73,7 @@ class ShardIndexer {
       check_unique(group->label, "labels");
       const Data& data = group->image.data;
       index.samples.push_back({index.names.add(main_part(group).name), data.offset, data.size,
-                               label_of(group->label), data.header_hash});
+                               label_of(group->label), data.header_hash, group->label.rank > 0});
       index.left_out -= (group->image.rank > 0 ? 1 : 0) + (group->label.rank > 0 ? 1 : 0);
     }
     return index;

@@ -42,7 +42,10 @@ class TarListing final : public Listing {
       starts_.push_back(size_);
       size_ += shard.index.samples.size();
       left_out += shard.index.left_out;
-      for (const ShardSample& sample : shard.index.samples) has_image |= sample.offset != 0;
+      for (const ShardSample& sample : shard.index.samples) {
+        has_image |= sample.offset != 0;
+        labelled_ |= sample.has_label;
+      }
     }
     if (!has_image) {
       fail<DataError>("there are no images in the shard %s%s", paths[0].c_str(),
@@ -58,6 +61,10 @@ class TarListing final : public Listing {
       fail<DataError>("%s", has_suffix(member.name, ".cls")
                                 ? "the shard has this label, but no image for it"
                                 : "the member is a link to a file that the shard does not hold");
+    }
+    if (labelled_ && !member.has_label) {
+      fail<DataError>(
+          "the image has no .cls, though others have: give it one, which may hold -1 for no label");
     }
     const File reopened = shard.file.is_open() ? File() : File::open(shard.absolute_path.c_str());
     // The header comes in the same call, and shows whether the member is still where it was.
@@ -132,6 +139,8 @@ class TarListing final : public Listing {
   // The number of each shard's first sample.
   Vector<std::size_t> starts_;
   std::size_t size_ = 0;
+  // Whether any sample has a .cls.
+  bool labelled_ = false;
 };
 
 }  // namespace detail

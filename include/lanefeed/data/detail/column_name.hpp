@@ -1,0 +1,79 @@
+// What a list file's header says that a column holds.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "lanefeed/core/detail/unshared.hpp"
+#include "lanefeed/data/detail/text.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+class ColumnName {
+ public:
+  explicit ColumnName(std::string_view text) : text_(text) {
+    bool in_word = false;
+    char previous = ' ';
+    for (const char c : text) {
+      const bool parts_words = std::string_view(" _-#:./()[]").find(c) != std::string_view::npos;
+      const bool is_hump = c != to_lower(c) && previous >= 'a' && previous <= 'z';
+      if (!parts_words) {
+        if (!in_word || is_hump) words_.emplace_back();
+        words_.back() += to_lower(c);
+        letters_ += to_lower(c);
+      }
+      in_word = !parts_words;
+      previous = c;
+    }
+  }
+
+  const std::string& text() const { return text_; }
+
+  bool is_label() const { return letters_ == "label"; }
+
+  bool is_like_label() const {
+    return is_among(letters_, {"label", "labels", "labelid", "class", "classid", "classidx",
+                               "classindex", "classname", "category", "categoryid", "target", "y"});
+  }
+
+  bool is_row_number() const { return is_among(letters_, {"", "id", "index", "row", "unnamed0"}); }
+
+  bool is_path() const {
+    return !words_.empty() &&
+           std::all_of(words_.begin(), words_.end(), [](const std::string& word) {
+             return is_among(word, {"path", "paths", "file", "files", "filename", "filepath",
+                                    "fname", "name", "image", "images", "img", "id"});
+           });
+  }
+
+  // Any name may be a label's, such as "breed" or "Klasse". These seldom are.
+  bool is_bookkeeping() const {
+    if (is_among(letters_, {"id", "index", "row", "imageid", "w", "h"})) return true;
+    return std::any_of(words_.begin(), words_.end(), [](const std::string& word) {
+      return is_among(
+          word,
+          {"width",      "height",      "size",     "filesize",  "bytes",  "channels",  "format",
+           "split",      "fold",        "kfold",    "set",       "subset", "partition", "train",
+           "valid",      "date",        "time",     "timestamp", "url",    "source",    "license",
+           "caption",    "description", "comment",  "comments",  "note",   "notes",     "weight",
+           "confidence", "hash",        "checksum", "md5",       "sha1",   "sha256"});
+    });
+  }
+
+ private:
+  static bool is_among(std::string_view name, std::initializer_list<std::string_view> names) {
+    return std::find(names.begin(), names.end(), name) != names.end();
+  }
+
+  std::string text_;
+  // "Class ID", "class_id" and "classId" all give "class" and "id", and "classid".
+  Vector<std::string> words_;
+  std::string letters_;
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE
