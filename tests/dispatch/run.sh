@@ -75,6 +75,18 @@ check_gcc20() { mixed g++ -std=c++20 -O0; }
 check_clang17() { mixed clang++ -std=c++17 -O0; }
 check_clang20() { mixed clang++ -std=c++20 -O2; }
 
+# Two files that disagree on the optional formats can share a decoder.
+check_formats() {
+  local cxx=(g++ -std=c++17 -O1 "${flags[@]}") order
+  "${cxx[@]}" -c "$here/formats.cpp" -o with.o -DLANEFEED_WITH_PNG -DLANEFEED_WITH_WEBP
+  "${cxx[@]}" -c "$here/formats.cpp" -o without.o
+  for order in "with.o without.o" "without.o with.o"; do
+    # shellcheck disable=SC2086  # two words
+    g++ $order -ljpeg -lpng -lwebpdemux -lwebp -o mixed
+    prints same ./mixed
+  done
+}
+
 check_arm() {
   local order
   "${arm[@]}" -c "$here/main.cpp" -ffp-contract=off
@@ -134,7 +146,7 @@ if [[ ${1:-} == --one ]]; then
   say "dispatch: $2 passed"
   exit
 fi
-(($#)) || set -- gcc17 clang20 arm flags gcc20 clang17
+(($#)) || set -- gcc17 clang20 arm flags gcc20 clang17 formats
 if [[ " $* " == *" flags "* ]]; then build release test_kernels; fi
 printf '%s\n' "$@" | xargs -n 1 -P "$cpus" bash "$0" --one
 echo "dispatch: $# passed, 0 failed"

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <memory>
 #include <new>
 
 #include "lanefeed/codec/decoder.hpp"
@@ -96,6 +97,33 @@ TEST_CASE("a bad file is an error, after which the workspace still works") {
                 "for a 48x64 image, but this one is 64x48");
   pipeline.run(file, lf::Rng(0), workspace, after.slot);
   CHECK(after.bytes == before.bytes);
+}
+
+TEST_CASE("a workspace does not keep a pipeline's index alive, however the run ended") {
+  const ByteVector whole = noisy_jpeg({90, 70}, 3, {2, 2});
+  const ByteVector cut(whole.begin(), whole.end() - 9);
+  lf::Workspace workspace;
+  const auto index_outlives = [&](const auto& run) {
+    std::weak_ptr<lf::SeekIndex> index;
+    {
+      lf::PipelineOptions options;
+      index = options.decode.index = std::make_shared<lf::SeekIndex>();
+      const Pipeline pipeline({lf::CenterCrop(24)}, options);
+      const Output output(pipeline, {24, 24}, 3);
+      support::error_of<lf::Error>([&] { run(pipeline, output.slot); });
+    }
+    return !index.expired();
+  };
+  for (const ByteVector& file : {whole, cut}) {
+    CHECK_FALSE(index_outlives([&](const Pipeline& pipeline, const lf::AnyTensorView& slot) {
+      pipeline.run(file, lf::Rng(0), workspace, slot);
+    }));
+  }
+  for (const Size planned : {Size{90, 70}, Size{50, 50}}) {
+    CHECK_FALSE(index_outlives([&](const Pipeline& pipeline, const lf::AnyTensorView& slot) {
+      pipeline.plan(planned, lf::Rng(0)).run(whole, workspace, slot);
+    }));
+  }
 }
 
 TEST_CASE("the scaled decode stays close and in place, and is used only where nothing enlarges") {

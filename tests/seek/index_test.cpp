@@ -1,7 +1,12 @@
 // The index is only a cache: what it holds, and what becomes of one that is stale or damaged.
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <filesystem>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -42,7 +47,51 @@ lf::SeekIndexStats check_all(const std::vector<ByteVector>& jpegs,
   return options.index->stats();
 }
 
+bool locks_fail = false;
+
 }  // namespace
+
+#ifdef __linux__
+// Takes the C library's place in this program.
+extern "C" int flock(int fd, int operation) noexcept {
+  if (!locks_fail) return static_cast<int>(::syscall(SYS_flock, fd, operation));
+  errno = ENOLCK;
+  return -1;
+}
+
+TEST_CASE("a writer that cannot lock leaves another writer's file alone") {
+  const TempFolder folder;
+  seek::FileWriter owner(folder / "index");
+  REQUIRE(owner.try_lock());
+  locks_fail = true;
+  CHECK_NOTHROW(write_index(folder / "index", some_jpegs(2)));
+  locks_fail = false;
+  CHECK(lf::SeekIndex(folder / "index").stats().images == 2);
+  CHECK_NOTHROW(owner.commit(0));
+  CHECK(lf::SeekIndex(folder / "index").stats().images == 0);
+}
+#endif
+
+TEST_CASE("a path with a zero byte is refused, and not taken to end there") {
+  const TempFolder folder;
+  write_index(folder / "index", {});
+  const std::string path = folder / "index" + '\0' + ".old";
+  CHECK_REFUSED(with_index(path), "zero byte");
+  CHECK_REFUSED(write_index(path, {}), "zero byte");
+}
+
+TEST_CASE("a decoder holds an index only until it opens another file") {
+  const ByteVector jpeg = some_jpegs(1)[0];
+  lf::Decoder decoder;
+  lf::DecodeOptions options = with_index();
+  const std::weak_ptr<lf::SeekIndex> index = options.index;
+  lf::Image image(decoder.open(jpeg, options).size, 3);
+  options.index.reset();
+  decoder.decode(image);
+  CHECK(index.lock()->stats().images == 1);
+  CHECK_THROWS_AS(decoder.open({}), lf::DataError);
+  CHECK(index.expired());
+}
 
 TEST_CASE("an index fills on the first pass, and hits on the second") {
   const std::vector<ByteVector> jpegs = some_jpegs(20);

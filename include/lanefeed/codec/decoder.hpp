@@ -27,6 +27,7 @@ class Decoder {
   ~Decoder();
 
   /// Reads the header. `bytes` must stay valid and unchanged until the last `decode` of it.
+  /// The decoder shares the index and custom decoder in `options` until its next `open`.
   /// Throws DataError if the image is empty, cut short, damaged, unsupported or past a limit.
   ImageInfo open(Bytes bytes, const DecodeOptions& options = {});
 

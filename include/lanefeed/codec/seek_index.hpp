@@ -31,7 +31,8 @@ class SeekIndex {
 
   /// Maps a file that `build_seek_index` wrote, read-only, so that processes share one copy. Images
   /// that the file lacks go into memory, as above. Throws DataError, naming the file, if it is
-  /// missing, cut short, of another version, or no index.
+  /// missing, cut short, of another version, or no index. Throws ArgumentError if `path` holds a
+  /// zero byte.
   explicit SeekIndex(const std::string& path, std::uint64_t max_bytes = default_max_bytes);
 
   SeekIndex(const SeekIndex&) = delete;

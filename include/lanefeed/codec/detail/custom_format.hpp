@@ -33,6 +33,8 @@ class CustomFormat final : public WholeImageDecoder {
     return std::nullopt;
   }
 
+  void drop_decoder() noexcept { decoder_.reset(); }
+
  private:
   void decode(ImageView<std::uint8_t> image) override { decoder_->decode(bytes_, image); }
 

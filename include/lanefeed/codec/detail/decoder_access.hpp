@@ -28,6 +28,9 @@ const char* damage(const Decoder& decoder);
 // libjpeg, or if a decode has found since that it is.
 bool consult_index(Decoder& decoder);
 
+// Lets go of the open image, if any, and of the index and custom decoder that its options gave.
+void close_image(Decoder& decoder) noexcept;
+
 // The memory that the decoder keeps between images, and a way to give it back, which closes the
 // image.
 std::size_t scratch_bytes(const Decoder& decoder);

@@ -7,23 +7,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <optional>
 
 #include "lanefeed/codec/detail/convert_color.hpp"
 #include "lanefeed/codec/detail/custom_format.hpp"
 #include "lanefeed/codec/detail/jpeg_decoder.hpp"
+#include "lanefeed/codec/detail/optional_formats.hpp"
 #include "lanefeed/codec/detail/orientation.hpp"
 #include "lanefeed/codec/detail/sniff.hpp"
 #include "lanefeed/codec/image_info.hpp"
 #include "lanefeed/core/detail/row_reader.hpp"
 #include "lanefeed/core/image.hpp"
-
-#ifdef LANEFEED_WITH_PNG
-#include "lanefeed/codec/detail/png_decoder.hpp"
-#endif
-#ifdef LANEFEED_WITH_WEBP
-#include "lanefeed/codec/detail/webp_decoder.hpp"
-#endif
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -113,6 +108,15 @@ class DecoderState final : private RowReader {
            turned_.capacity_bytes();
   }
 
+  // Lets go of the image, and of all that came from its options.
+  void close() noexcept {
+    if (format_ != nullptr) format_->finish();
+    format_ = nullptr;
+    rows_left_ = 0;
+    jpeg_.drop_index();
+    custom_.drop_decoder();
+  }
+
   void release_scratch() {
     close();
     jpeg_.release_scratch();
@@ -129,21 +133,11 @@ class DecoderState final : private RowReader {
 
   static constexpr int copied_strip = 16;
 
-  void close() {
-    if (format_ != nullptr) format_->finish();
-    format_ = nullptr;
-    rows_left_ = 0;
-  }
-
   Opened open_format(Sniffed sniffed, Bytes bytes, const DecodeOptions& options) {
     try {
       if (sniffed.content == Content::jpeg) return {&jpeg_, jpeg_.open(bytes, options)};
-#ifdef LANEFEED_WITH_PNG
-      if (sniffed.content == Content::png) return {&png_, png_.open(bytes)};
-#endif
-#ifdef LANEFEED_WITH_WEBP
-      if (sniffed.content == Content::webp) return {&webp_, webp_.open(bytes)};
-#endif
+      if (sniffed.content == Content::png && png_) return {&png_->decoder(), png_->open(bytes)};
+      if (sniffed.content == Content::webp && webp_) return {&webp_->decoder(), webp_->open(bytes)};
     } catch (const UnsupportedImage&) {
       if (const auto image = custom_.open(bytes, options)) return {&custom_, *image};
       throw;
@@ -205,12 +199,8 @@ class DecoderState final : private RowReader {
 
   Buffer<std::uint8_t> stored_rows_;
   JpegDecoder jpeg_{stored_rows_};
-#ifdef LANEFEED_WITH_PNG
-  PngDecoder png_{stored_rows_};
-#endif
-#ifdef LANEFEED_WITH_WEBP
-  WebpDecoder webp_{stored_rows_};
-#endif
+  std::unique_ptr<OptionalFormat> png_ = make_png_format(stored_rows_);
+  std::unique_ptr<OptionalFormat> webp_ = make_webp_format(stored_rows_);
   CustomFormat custom_{stored_rows_};
 
   // One of the above while an image is open.

@@ -29,8 +29,7 @@ class JpegDecoder final : public FormatDecoder {
     outline_ = JpegWalker::walk(bytes);
     max_scans_ = options.max_scans;
     divisor_ = 1;
-    // Threads share the index, and would contend for its reference count.
-    if (index_ != options.index) index_ = options.index;
+    index_ = options.index;
     route_ = index_ && outline_.complete ? Route::undecided : Route::libjpeg;
     if (outline_.scans == 0) fail<DataError>("the JPEG is cut short inside its header");
     check_features();
@@ -94,10 +93,8 @@ class JpegDecoder final : public FormatDecoder {
   bool seeks() const { return route_ == Route::seeker; }
   std::size_t scratch_bytes() const { return seeker_ ? seeker_->scratch_bytes() : 0; }
 
-  void release_scratch() {
-    seeker_.reset();
-    index_.reset();
-  }
+  void drop_index() noexcept { index_.reset(); }
+  void release_scratch() { seeker_.reset(); }
 
  private:
   enum class Route { undecided, libjpeg, seeker };

@@ -35,6 +35,10 @@ LANEFEED_INLINE bool consult_index(Decoder& decoder) {
   return DecoderAccess::opened(decoder).consult_index();
 }
 
+LANEFEED_INLINE void close_image(Decoder& decoder) noexcept {
+  if (DecoderState* state = DecoderAccess::find(decoder)) state->close();
+}
+
 LANEFEED_INLINE std::size_t scratch_bytes(const Decoder& decoder) {
   const DecoderState* state = DecoderAccess::find(decoder);
   return state != nullptr ? state->scratch_bytes() : 0;

@@ -46,6 +46,18 @@ inline void check_slot(const Recipe& recipe, const Route& route, int channels,
 // resize strip by strip, and the last flip is folded into the store.
 class Runner final : private RowReader {
  public:
+  // Closes the image however a run ends, since a workspace may outlive the pipeline and its index.
+  class Closer {
+   public:
+    explicit Closer(Runner& runner) : decoder_(runner.decoder_) {}
+    Closer(const Closer&) = delete;
+    Closer& operator=(const Closer&) = delete;
+    ~Closer() { close_image(decoder_); }
+
+   private:
+    Decoder& decoder_;
+  };
+
   // Starts a run's clock.
   void start() {
     seconds_ = {};

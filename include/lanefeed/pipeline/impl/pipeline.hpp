@@ -28,6 +28,7 @@ LANEFEED_INLINE Plan Pipeline::run(Bytes encoded, Rng rng, Workspace& workspace,
                                    const AnyTensorView& slot) const {
   const detail::InUse::Claim claim(workspace.in_use_, "Workspace");
   detail::Runner& runner = workspace.start_run();
+  const detail::Runner::Closer closer(runner);
   Plan result = plan(runner.open(encoded, options().decode).size, rng);
   runner.run(*recipe_, result.route_, slot);
   return result;

@@ -49,6 +49,7 @@ LANEFEED_INLINE void Plan::run(Bytes encoded, Workspace& workspace,
                                const AnyTensorView& slot) const {
   const detail::InUse::Claim claim(workspace.in_use_, "Workspace");
   detail::Runner& runner = workspace.start_run();
+  const detail::Runner::Closer closer(runner);
   const Size size = runner.open(encoded, recipe_->options.decode).size;
   if (size != source_size()) {
     detail::fail<ArgumentError>("the plan is for a %dx%d image, but this one is %dx%d",

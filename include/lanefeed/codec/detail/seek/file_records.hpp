@@ -15,6 +15,7 @@
 
 #include "lanefeed/codec/detail/seek/file_format.hpp"
 #include "lanefeed/core/detail/buffer.hpp"
+#include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/core/detail/fail.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/host/detail/descriptor.hpp"
@@ -40,6 +41,7 @@ struct OpenedFile {
   std::uint64_t bytes = 0;
 
   explicit OpenedFile(const std::string& path) {
+    check_no_nul(path);
     descriptor = Descriptor::open_to_read(path.c_str());
     struct stat status {};
     char start[sizeof header];

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "lanefeed/codec/detail/seek/file_format.hpp"
+#include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/core/detail/fail.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/host/detail/descriptor.hpp"
@@ -29,7 +30,9 @@ namespace detail::seek {
 // next takes over what it left. Errors are plain Errors, to tell them from those of a bad image.
 class FileWriter {
  public:
-  explicit FileWriter(std::string path) : path_(std::move(path)), part_(path_ + ".part") {}
+  explicit FileWriter(std::string path) : path_(std::move(path)), part_(path_ + ".part") {
+    check_no_nul(path_);
+  }
   FileWriter(const FileWriter&) = delete;
   FileWriter& operator=(const FileWriter&) = delete;
   ~FileWriter() {
@@ -43,8 +46,8 @@ class FileWriter {
     open_part();
     if (::flock(file_.number(), LOCK_EX | LOCK_NB) != 0) {
       if (errno == EWOULDBLOCK || errno == EINTR) return false;
-      // This file system has no locks, so each writer makes a file of its own.
-      ::unlink(part_.c_str());
+      // Without locks, each writer makes a file of its own. The shared one stays, since a writer
+      // whose locks work may own it.
       part_ += std::to_string(std::random_device()());
       open_part();
     }
