@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "lanefeed/core/detail/format.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 
 LANEFEED_BEGIN_NAMESPACE

@@ -6,6 +6,7 @@
 #include <exception>
 #include <string>
 
+#include "lanefeed/core/detail/format.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/source.hpp"
 
