@@ -11,9 +11,11 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/core/detail/fields.hpp"
+#include "lanefeed/data/detail/image_names.hpp"
 #include "lanefeed/data/detail/name_store.hpp"
-#include "lanefeed/data/detail/names.hpp"
 #include "lanefeed/data/detail/tar_reader.hpp"
+#include "lanefeed/data/detail/text.hpp"
 #include "lanefeed/data/source.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -27,6 +29,8 @@ struct ShardSample {
   std::uint64_t size;
   std::int64_t label;
   std::uint32_t header_hash;
+  // A .cls may also hold no_label.
+  bool has_label;
 };
 
 struct ShardIndex {
@@ -69,7 +73,7 @@ class ShardIndexer {
       check_unique(group->label, "labels");
       const Data& data = group->image.data;
       index.samples.push_back({index.names.add(main_part(group).name), data.offset, data.size,
-                               label_of(group->label), data.header_hash});
+                               label_of(group->label), data.header_hash, group->label.rank > 0});
       index.left_out -= (group->image.rank > 0 ? 1 : 0) + (group->label.rank > 0 ? 1 : 0);
     }
     return index;
@@ -103,12 +107,8 @@ class ShardIndexer {
   }
 
   static bool has_clutter(std::string_view path) {
-    for (std::size_t at = 0; at < path.size();) {
-      const std::size_t end = std::min(path.find('/', at), path.size());
-      if (is_clutter(path.substr(at, end - at))) return true;
-      at = end + 1;
-    }
-    return false;
+    const Vector<std::string_view> names = fields_of(path, '/');
+    return std::any_of(names.begin(), names.end(), is_clutter);
   }
 
   void add(const TarMember& member) {

@@ -14,13 +14,14 @@
 #include <mutex>
 #include <random>
 #include <string>
-#include <system_error>
 #include <utility>
 #include <vector>
 
 #include "lanefeed/codec/detail/seek/file_format.hpp"
+#include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/core/detail/fail.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
+#include "lanefeed/host/detail/descriptor.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail::seek {
@@ -29,13 +30,15 @@ namespace detail::seek {
 // next takes over what it left. Errors are plain Errors, to tell them from those of a bad image.
 class FileWriter {
  public:
-  explicit FileWriter(std::string path) : path_(std::move(path)), part_(path_ + ".part") {}
+  explicit FileWriter(std::string path) : path_(std::move(path)), part_(path_ + ".part") {
+    check_no_nul(path_);
+  }
   FileWriter(const FileWriter&) = delete;
   FileWriter& operator=(const FileWriter&) = delete;
   ~FileWriter() {
     if (owns_part_) ::unlink(part_.c_str());
     // Closing would not do, if the child of a fork still has the descriptor.
-    if (file_.number() >= 0) ::flock(file_.number(), LOCK_UN);
+    if (file_.is_open()) ::flock(file_.number(), LOCK_UN);
   }
 
   // False while another writer is at work.
@@ -43,8 +46,8 @@ class FileWriter {
     open_part();
     if (::flock(file_.number(), LOCK_EX | LOCK_NB) != 0) {
       if (errno == EWOULDBLOCK || errno == EINTR) return false;
-      // This file system has no locks, so each writer makes a file of its own.
-      ::unlink(part_.c_str());
+      // Without locks, each writer makes a file of its own. The shared one stays, since a writer
+      // whose locks work may own it.
       part_ += std::to_string(std::random_device()());
       open_part();
     }
@@ -113,8 +116,7 @@ class FileWriter {
 
   void check(std::int64_t result) const {
     if (result >= 0) return;
-    fail<Error>("cannot write the seek index %s: %s", path_.c_str(),
-                std::generic_category().message(errno).c_str());
+    fail<Error>("cannot write the seek index %s: %s", path_.c_str(), system_message(errno).c_str());
   }
 
   const std::string path_;
