@@ -44,7 +44,8 @@ def build_seek_index(
     Bad samples are left out. Returns False if the file is there already, so of ranks that start
     together one builds and the others wait. `threads` is 0 for as many as the CPUs can run, and
     `decode` gives the limits. `on_progress(done, samples)` replaces the line on standard error.
-    Raises Error if the file cannot be written, and ArgumentError for a bad option. Thread-safe.
+    Raises Error if the file cannot be written, DataError if most samples cannot be read, and
+    ArgumentError for a bad option. Thread-safe.
     """
     check_source(source)
     if decode is not None:
