@@ -73,7 +73,7 @@ def add_peers(page: Page, seconds: dict[str, list[float]], ours: Lanefeed, index
         page.text("DALI was left out, by `--no-dali`.")
 
     warm = "A sample with a warm index, over"
-    page.record.bars["Lanefeed, with a warm index"] = (1, True)
+    page.record.bars["Lanefeed, warm index"] = (1, True)
     for name in peers:
         page.target(f"{warm} {name}", "at least", TARGETS[name], "×", over[name])
         page.record.figures[name] = over[name]
