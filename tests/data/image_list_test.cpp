@@ -174,7 +174,8 @@ TEST_CASE_FIXTURE(Lists, "a bad row above the good ones does not pass for a titl
       {"file name\nb\nx/a.jpg\n", "line 2: \"b\""},
   };
   for (const auto& [text, start] : cases) {
-    INFO(text);
+    const std::string shown = text;  // Clang cannot capture a structured binding
+    INFO(shown);
     check_has(read(text), start + " is not the path of an image"s);
     check_has(read(text), "start the line with #");
   }
