@@ -214,6 +214,10 @@ TEST_CASE("after warm-up, a sample allocates nothing") {
 
 #ifndef OPERATOR_NEW_IS_TAKEN
 void* operator new(std::size_t size) { return counted(size, alignof(std::max_align_t)); }
+// ASan has its own, which does not call the one above.
+void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  return counted(size, alignof(std::max_align_t));
+}
 void* operator new(std::size_t size, std::align_val_t alignment) {
   return counted(size, static_cast<std::size_t>(alignment));
 }
