@@ -52,7 +52,10 @@ ROWS: list[tuple[str, str, Callable[[Mapping[str, float]], str]]] = [
         lambda f: f"{f['Neoverse N1']:.1f}× and {f['Neoverse V1']:.1f}× Pillow",
     ),
 ]
-PANELS = {"seek-index": "A training sample from a JPEG", "resize": "Antialiased bilinear, 500×375 to 224×224"}
+PANELS = {
+    "seek-index": "A training sample from a JPEG",
+    "resize": "Antialiased bilinear, 500×375 to 224×224",
+}
 
 
 def headline_table(records: Records, pages: str) -> str:
