@@ -44,6 +44,14 @@ need() {
     die "could not install ${missing[*]}"
 }
 
+# from_conda_forge FOLDER ARGUMENTS...: makes an environment there, of those packages.
+from_conda_forge() {
+  local conda
+  conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+    die "this needs micromamba, mamba or conda on PATH, to get from conda-forge: ${*:2}"
+  "$conda" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+}
+
 need_libraries() {
   need g++ cmake ninja-build libhwy-dev libsleef-dev libjpeg-dev libpng-dev libwebp-dev \
     doctest-dev libbenchmark-dev

@@ -79,14 +79,11 @@ lint_shell() {
 }
 
 lint_workflows() {
-  local version=1.7.12 conda
+  local version=1.7.12
   local prefix=$root/build/actionlint-$version
   need shellcheck # for the workflows' own scripts
   if [[ ! -x $prefix/bin/actionlint ]]; then
-    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-      die "this needs micromamba, mamba or conda on PATH, to get actionlint from conda-forge"
-    "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-      "actionlint=$version" >&2
+    from_conda_forge "$prefix" "actionlint=$version"
   fi
   "$prefix/bin/actionlint" .github/workflows/*.yml
 }

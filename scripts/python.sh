@@ -16,12 +16,9 @@ if [[ ${1:-} == 12 || ${1:-} == 13 ]]; then
 fi
 
 if [[ ! -f $environment/conda.done ]]; then
-  conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-    die "this needs micromamba, mamba or conda on PATH, to get torchvision from conda-forge"
   say "making a Python environment in $environment"
   rm -rf "$environment/conda"
-  "$conda" create --yes --quiet --prefix "$environment/conda" --override-channels \
-    --channel conda-forge python=3.12 pytorch-cpu 'torchvision=*=cpu*' pip >&2
+  from_conda_forge "$environment/conda" python=3.12 pytorch-cpu 'torchvision=*=cpu*' pip
   touch "$environment/conda.done"
 fi
 if [[ ! -f $environment/pillow$pillow.done ]]; then

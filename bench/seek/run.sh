@@ -5,12 +5,9 @@ set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 
 run_speed() {
-  local dali=${LANEFEED_DALI_ENV:-$root/build/dali} conda
+  local dali=${LANEFEED_DALI_ENV:-$root/build/dali}
   if [[ ! -x $dali/bin/python && ! " $* " =~ \ (--no-dali|--help|-h)\  ]]; then
-    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-      die "this needs micromamba, mamba or conda on PATH, to get DALI from conda-forge"
-    "$conda" create --yes --quiet --prefix "$dali" --override-channels --channel conda-forge \
-      nvidia-dali-python >&2
+    from_conda_forge "$dali" nvidia-dali-python
   fi
   build release lanefeed-load
   "$root/dev" python "$root/bench/seek/seek_speed.py" --dali "$dali/bin/python" "$@"

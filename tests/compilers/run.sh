@@ -10,10 +10,7 @@ build arm test_kernels test_simd
 out=$root/build/compilers
 mkdir -p "$out"
 cd "$out"
-fetch() {
-  [[ -d $1 ]] || micromamba create --yes --quiet --prefix "$out/$1" --override-channels \
-    --channel conda-forge "$2" >&2
-}
+fetch() { [[ -d $1 ]] || from_conda_forge "$out/$1" "$2"; }
 fetch gcc10 'gxx_linux-64=10'
 fetch gcc gxx_linux-64
 fetch highway libhwy

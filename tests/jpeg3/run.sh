@@ -7,10 +7,7 @@ need_libraries
 out=$root/build/jpeg3
 prefix=$out/libjpeg-turbo
 if [[ ! -f $prefix/include/jpeglib.h ]]; then
-  conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-    die "this needs micromamba, mamba or conda on PATH, to get libjpeg-turbo from conda-forge"
-  "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-    --no-deps 'libjpeg-turbo>=3' >&2
+  from_conda_forge "$prefix" --no-deps 'libjpeg-turbo>=3'
 fi
 if [[ ! -f $out/build/build.ninja ]]; then
   cmake -S "$root/tests/jpeg3" -B "$out/build" -G Ninja -DJPEG_INCLUDE_DIR="$prefix/include" \
