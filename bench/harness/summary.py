@@ -70,9 +70,9 @@ def targets(records: Records) -> list[str]:
         for target in record.targets:
             what = target.what if record.architecture else f"{target.what}, modelled"
             rows.append([link(record, what), target.goal(), target.measured(), target.verdict()])
-            where, why = target.where_missed(), REASONS.get(target.reason, "")
-            if target.missed() and (where or why):
-                misses.append([what, where, why])
+            where, why = target.where_missed(), REASONS.get(target.reason, "Not known.")
+            if target.missed():
+                misses.append([what, where or "all", why])
     met = sum(row[-1] == "met" for row in rows)
     about = f"""{met} of the {len(rows)} are met. A result is a median, or the least and the
     greatest of a target's cases, and a target is met only if every case is."""

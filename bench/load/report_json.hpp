@@ -27,8 +27,7 @@ inline JsonObject index_json(const lanefeed::Report& report) {
       .add("damaged", stats.damaged)
       .add("images", stats.images)
       .add("bytes", stats.bytes)
-      .add("full", stats.full)
-      .add("advice", report.index_advice);
+      .add("full", stats.full);
 }
 
 inline JsonObject report_json(const lanefeed::Report& report) {
@@ -76,6 +75,7 @@ inline JsonObject report_json(const lanefeed::Report& report) {
       .add("samples_loaded", report.samples_loaded)
       .add("stage_seconds", stages_json(report.stage_seconds))
       .add("index", index_json(report))
+      .add("index_advice", report.index_advice)
       .add("slowest", slowest)
       .add("bad_samples", bad)
       .add("workers", workers)

@@ -156,7 +156,7 @@ class Run {
         .add("data", JsonObject()
                          .add("name", data_.name)
                          .add("synthetic", data_.synthetic)
-                         .add("images", data_.source->size())
+                         .add("samples", data_.source->size())
                          .add("classes", data_.classes)
                          .add("left_out", data_.left_out))
         .add("recipe", pipeline_.describe())

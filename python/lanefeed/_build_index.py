@@ -41,9 +41,11 @@ def build_seek_index(
 ) -> bool:
     """Reads every sample of `source`, and writes a file at `path` for SeekIndex to map.
 
-    Bad samples are left out. Returns False if the file is there already, so of ranks that start
-    together one builds and the others wait. `threads` is 0 for as many as the CPUs can run, and
-    `decode` gives the limits. `on_progress(done, samples)` replaces the line on standard error.
+    Bad samples are left out. Returns False if `path` already holds an index of this source, so of
+    ranks that start together one builds and the others wait. Any other index there is replaced.
+
+    `threads` is 0 for as many as the CPUs can run, and `decode` gives the limits.
+    `on_progress(done, samples)` replaces the line on standard error.
     Raises Error if the file cannot be written, DataError if most samples cannot be read, and
     ArgumentError for a bad option. Thread-safe.
     """

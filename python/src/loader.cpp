@@ -10,6 +10,8 @@
 #include <utility>
 
 #include "arrays.hpp"
+#include "lanefeed/host/detail/place.hpp"
+#include "lanefeed/host/detail/system.hpp"
 #include "lanefeed/host/placement.hpp"
 #include "module.hpp"
 #include "report.hpp"
@@ -142,6 +144,10 @@ void bind_loader(nb::module_& module) {
             lf::describe_placement(as_placement(placement), as<int>(threads, "threads")));
       },
       nb::arg(), any);
+  module.def("default_threads", [](nb::handle placement) {
+    return lf::detail::place_workers(lf::detail::host_topology(), as_placement(placement), 0)
+        .default_threads;
+  });
 }
 
 }  // namespace binding

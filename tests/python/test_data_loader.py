@@ -138,6 +138,15 @@ def test_tensors_outlive_the_loader(photos):
     assert all(torch.equal(view, copy) for view, copy in held)
 
 
+def test_prefetch_goes_by_the_ranks_own_threads(photos):
+    placement = lf.PlacementOptions(cpus=str(min(os.sched_getaffinity(0))))
+    loader = DataLoader(ImageFolder(photos, TRAIN), 1, prefetch_factor=1, placement=placement)
+    batches = iter(loader)
+    next(batches)
+    time.sleep(0.2)  # for a deeper prefetch to show
+    assert loader.report().samples_loaded <= 2
+
+
 def test_the_seed_settles_the_batches_for_any_workers(photos):
     def epochs(seed, **options):
         torch.manual_seed(seed)

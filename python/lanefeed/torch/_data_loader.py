@@ -14,6 +14,7 @@ from typing_extensions import TypeVar  # torch depends on it
 
 from .._arrays import as_indices
 from .._checks import check_type
+from .._core import default_threads
 from .._errors import ArgumentError, DataError, warn
 from .._index import DEFAULT_MAX_BYTES, check_index
 from .._loader import Epoch
@@ -288,8 +289,8 @@ class DataLoader(Generic[Sample_co]):
         contents = read_contents(self.dataset)
         threads = 0 if self.num_workers is None else max(self.num_workers, 1)
         prefetch = self.prefetch_factor or 0
-        # With batches smaller than the crew, that many would leave threads idle.
-        prefetch *= -(-(threads or os.cpu_count() or 1) // self.batch_size)
+        if prefetch:  # with batches smaller than the crew, that many would leave threads idle
+            prefetch *= -(-(threads or default_threads(self.placement)) // self.batch_size)
         rank, world_size = rank_of(self._sampler)
         options = {
             "batch_size": self.batch_size,

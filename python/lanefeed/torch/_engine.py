@@ -8,7 +8,7 @@ from torch.utils.data._utils.pin_memory import pin_memory as pin_all
 
 from .._batch import Batch
 from .._codec import read_info
-from .._errors import ArgumentError, Error, TimeoutError, warn
+from .._errors import Error, TimeoutError, warn
 from .._loader import Epoch, Loader
 from .._pipeline import Pipeline
 from .._types import Size
@@ -69,7 +69,7 @@ class Engine:
             text = str(error).replace("timeout_seconds", "timeout")
             return f"{text}. To wait longer, raise the DataLoader's `timeout`, or set it to 0"
         # With on_error="skip", the error for too many such images is a DataError.
-        if self._size_may_vary and (isinstance(error, ArgumentError) or "the slot" in str(error)):
+        if self._size_may_vary and "the slot" in str(error):
             return (
                 f"{error}. A batch needs images of one size, but the transform does not fix it: "
                 "add a crop, such as CenterCrop(224), or resize to (height, width). For images of "

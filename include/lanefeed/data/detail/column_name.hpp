@@ -53,6 +53,9 @@ class ColumnName {
   // Any name may be a label's, such as "breed" or "Klasse". These seldom are.
   bool is_bookkeeping() const {
     if (is_among(letters_, {"id", "index", "row", "imageid", "w", "h"})) return true;
+    for (const std::string& word : words_) {
+      if (is_among(word, {"label", "labels", "class", "category", "target"})) return false;
+    }
     return std::any_of(words_.begin(), words_.end(), [](const std::string& word) {
       return is_among(
           word,

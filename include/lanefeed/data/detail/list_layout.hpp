@@ -123,23 +123,38 @@ class LayoutFinder {
     }
   }
 
+  // Spaces part any title in two, such as "Training set".
+  bool spaces_separate() const {
+    return layout_.separator == Separator::space_after_path ||
+           layout_.separator == Separator::space_after_label;
+  }
+
+  // Such as "====" or "----,----".
+  static bool is_rule(const ListLine& line) {
+    return line.text.find_first_not_of("-=_*~+: \t,;|") == std::string::npos;
+  }
+
   // Leaves the line's fields in `fields_`.
   bool is_as_wide_as_rows(const ListLine& line) {
-    return fields_.split(line.text, layout_.separator) && fields_.size() >= layout_.columns;
+    return !is_rule(line) && fields_.split(line.text, layout_.separator) &&
+           fields_.size() >= layout_.columns;
   }
 
   // It has a usual name for the path or the label, or the numbers that pandas gives columns.
   bool is_surely_header(const ListLine& line) {
     if (!is_as_wide_as_rows(line)) return false;
-    bool named = ColumnName(fields_[layout_.path_column]).is_path();
+    const bool names_path = ColumnName(fields_[layout_.path_column]).is_path();
+    bool names_label = false;
     bool numbered = true;
     const std::size_t first = fields_[0].empty() ? 1 : 0;
     for (std::size_t column = first; column < fields_.size(); ++column) {
       const std::string_view last_part = fields_[column].substr(fields_[column].rfind('/') + 1);
-      named = named || (column != layout_.path_column && ColumnName(last_part).is_like_label());
+      names_label =
+          names_label || (column != layout_.path_column && ColumnName(last_part).is_like_label());
       numbered = numbered &&
                  parse_whole_number(fields_[column]) == static_cast<std::int64_t>(column - first);
     }
+    const bool named = spaces_separate() ? names_path && names_label : names_path || names_label;
     return (numbered && layout_.path_column >= first) || (named && !pattern_.fits_values(fields_));
   }
 
@@ -149,6 +164,7 @@ class LayoutFinder {
     std::size_t below_header = layout_.skipped;
     while (below_header > 0 && !is_surely_header(lines_[below_header - 1])) --below_header;
     for (std::size_t i = below_header; i < layout_.skipped; ++i) {
+      if (is_rule(lines_[i])) continue;
       fields_.split(lines_[i].text, layout_.separator);
       if (below_header == 0 && !pattern_.fits_path(fields_) && !pattern_.fits_values(fields_)) {
         continue;
@@ -208,9 +224,7 @@ class LayoutFinder {
   }
 
   void check_label_name(const ColumnName& name) const {
-    // Spaces part any title in two, such as "Training set".
-    const bool may_be_title = (layout_.separator == Separator::space_after_path ||
-                               layout_.separator == Separator::space_after_label) &&
+    const bool may_be_title = (spaces_separate() || name.text().find(' ') != std::string::npos) &&
                               !names_[layout_.path_column].is_path();
     if (may_be_title || !name.is_bookkeeping()) return;
     fail<DataError>(

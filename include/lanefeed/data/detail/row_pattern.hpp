@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -33,10 +35,10 @@ class RowPattern {
     for (std::size_t column = 0; column < values_.size(); ++column) {
       const std::string_view field = line[column];
       if (field.empty()) continue;
-      const bool is_number = parse_whole_number(field).has_value();
+      const std::optional<std::int64_t> number = parse_whole_number(field);
+      const bool may_end_title = is_phrase || (number >= 1900 && number < 2100);
       for (const std::string& value : values_[column]) {
-        // A title may end in a year.
-        if (field == value || (is_number && (!is_phrase || field.size() <= value.size()))) {
+        if (field == value || (number && (!may_end_title || field.size() <= value.size()))) {
           return true;
         }
       }
@@ -46,16 +48,35 @@ class RowPattern {
 
   bool fits_path(const ListFields& line) const {
     const std::string_view path = line[path_column_];
-    const bool has_folder = !first_folder(path).empty();
+    const std::string_view folder = first_folder(path);
+    const std::string_view base = stem(path);
+    if (!folder.empty() && has(folders_, folder)) return true;
+    if (std::any_of(base.begin(), base.end(), is_digit) && has(outlines_, outline(path)))
+      return true;
+    // A title may name a file too, but has nothing like a label beside it.
+    if (!could_have_values(line)) return false;
     const bool is_word = path.find(' ') == std::string_view::npos &&
                          std::any_of(path.begin(), path.end(), is_letter);
-    if (has_folder && (is_word || has(folders_, first_folder(path)))) return true;
-    const std::string_view base = stem(path);
-    return base.size() < path.size() ||
-           (std::any_of(base.begin(), base.end(), is_digit) && has(outlines_, outline(path)));
+    return (!folder.empty() && is_word) || base.size() < path.size();
   }
 
  private:
+  // It has a field wherever the rows all do, and a number wherever they all do.
+  bool could_have_values(const ListFields& line) const {
+    const auto is_filled = [](std::string_view field) { return !field.empty(); };
+    const auto is_number = [](std::string_view field) {
+      return parse_whole_number(field).has_value();
+    };
+    for (std::size_t column = 0; column < values_.size(); ++column) {
+      const Vector<std::string>& values = values_[column];
+      const auto stands_out = [&](auto holds) {
+        return !holds(line[column]) && std::all_of(values.begin(), values.end(), holds);
+      };
+      if (!values.empty() && (stands_out(is_filled) || stands_out(is_number))) return false;
+    }
+    return true;
+  }
+
   static bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
 
   static bool has(const Vector<std::string>& texts, std::string_view text) {

@@ -131,7 +131,7 @@ class IndexBuilder {
       try {
         decoder.open(sample.bytes(), options);
         consult_index(decoder);
-      } catch (const Error&) {
+      } catch (const std::exception&) {
         continue;  // a bad image is for the loader to report
       }
     }
