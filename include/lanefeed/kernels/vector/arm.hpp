@@ -28,8 +28,8 @@
 #endif
 #include "lanefeed/simd/detail/highway_target_inl.hpp"
 
-HWY_BEFORE_NAMESPACE();
 LANEFEED_BEGIN_NAMESPACE
+HWY_BEFORE_NAMESPACE();
 namespace detail::neon {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -46,23 +46,23 @@ namespace narrower = portable;
 #include "lanefeed/kernels/vector/weights_inl.hpp"
 
 }  // namespace detail::neon
-LANEFEED_END_NAMESPACE
 HWY_AFTER_NAMESPACE();
+LANEFEED_END_NAMESPACE
 
+LANEFEED_BEGIN_NAMESPACE
 #if defined(__clang__) && __clang_major__ < 16
 HWY_PUSH_ATTRIBUTES("dotprod")
 #else
 HWY_PUSH_ATTRIBUTES("+dotprod")
 #endif
-LANEFEED_BEGIN_NAMESPACE
 namespace detail::neon_dot {
 
 #include "lanefeed/kernels/vector/each_output_inl.hpp"
 #include "lanefeed/kernels/vector/filter_dot_inl.hpp"
 
 }  // namespace detail::neon_dot
-LANEFEED_END_NAMESPACE
 HWY_POP_ATTRIBUTES
+LANEFEED_END_NAMESPACE
 #undef LANEFEED_ALLOW_DOT
 
 #if LANEFEED_BUILD_SVE
@@ -71,8 +71,8 @@ HWY_POP_ATTRIBUTES
 #define LANEFEED_HWY_TARGET HWY_SVE
 #include "lanefeed/simd/detail/highway_target_inl.hpp"
 
-HWY_BEFORE_NAMESPACE();
 LANEFEED_BEGIN_NAMESPACE
+HWY_BEFORE_NAMESPACE();
 namespace detail::sve {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -87,11 +87,11 @@ namespace narrower = neon;
 #undef LANEFEED_SVE_LEVEL
 
 }  // namespace detail::sve
-LANEFEED_END_NAMESPACE
 HWY_AFTER_NAMESPACE();
+LANEFEED_END_NAMESPACE
 
-HWY_PUSH_ATTRIBUTES("+sve2")
 LANEFEED_BEGIN_NAMESPACE
+HWY_PUSH_ATTRIBUTES("+sve2")
 namespace detail::sve2 {
 
 #define LANEFEED_SVE_LEVEL 2
@@ -100,8 +100,8 @@ namespace detail::sve2 {
 #undef LANEFEED_SVE_LEVEL
 
 }  // namespace detail::sve2
-LANEFEED_END_NAMESPACE
 HWY_POP_ATTRIBUTES
+LANEFEED_END_NAMESPACE
 
 #endif
 

@@ -14,8 +14,8 @@
 #define LANEFEED_HWY_TARGET HWY_AVX2
 #include "lanefeed/simd/detail/highway_target_inl.hpp"
 
-HWY_BEFORE_NAMESPACE();
 LANEFEED_BEGIN_NAMESPACE
+HWY_BEFORE_NAMESPACE();
 namespace detail::avx2 {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -31,8 +31,8 @@ namespace narrower = portable;
 #include "lanefeed/kernels/vector/weights_inl.hpp"
 
 }  // namespace detail::avx2
-LANEFEED_END_NAMESPACE
 HWY_AFTER_NAMESPACE();
+LANEFEED_END_NAMESPACE
 
 #include "lanefeed/simd/detail/highway_end_inl.hpp"
 
