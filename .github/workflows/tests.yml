@@ -53,7 +53,7 @@ jobs:
       matrix:
         command:
           - test arm bundle numa
-          - test dispatch
+          - test dispatch gcc15
           - lint
     steps:
       - name: Install git, with which the linters list the files
@@ -62,8 +62,7 @@ jobs:
           apt-get install --yes --no-install-recommends git ca-certificates
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v6
-      - if: matrix.command == 'lint'
-        uses: mamba-org/setup-micromamba@v3
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: ./dev ${{ matrix.command }}

@@ -27,7 +27,7 @@ link_headers headers-arm "$sysroot/usr/include" aarch64-linux-gnu
 # row PRESET COMPILER [FLAGS...]: builds the library in both of its modes, runs it, and prints a row
 # of the table in docs/kernels.md.
 row() (
-  local cxx=("${@:2}" -std=c++17 -O2 -fPIC -I"$root/include" -isystem "$out/headers-$1")
+  local cxx=("$2" -O2 "${@:3}" -std=c++17 -fPIC -I"$root/include" -isystem "$out/headers-$1")
   cxx+=(-Wall -Wextra -Werror)
   local link=(g++) run=() tests=$root/build/$1/tests suite version isas
   if [[ $1 == arm ]]; then

@@ -36,6 +36,8 @@
 // for a caller built without. So code lives in an inline namespace named after the CPU features
 // that the compiler may use. Plain value types stay outside it, so that any two files can
 // exchange them, and their members are LANEFEED_ALWAYS_INLINE, which leaves no copy to share.
+//
+// Never open it inside a target pragma: from GCC 14 on, that changes the features in its name.
 #define LANEFEED_BEGIN_NAMESPACE \
   namespace lanefeed {           \
   inline namespace LANEFEED_ABI {

@@ -203,22 +203,22 @@ class LayoutFinder {
 
   void find_labels() {
     int best = 0;
-    std::optional<std::size_t> rival;
+    std::size_t rival = 0;  // a later column of the same rank, if any
     for (std::size_t column = 0; column < layout_.columns; ++column) {
       const int rank = label_rank(column);
       if (rank > best) {
         best = rank;
         layout_.label_column = column;
-        rival.reset();
-      } else if (rank == best && rank > 0 && !rival) {
+        rival = 0;
+      } else if (rank == best && rank > 0 && rival == 0) {
         rival = column;
       }
     }
-    if (rival) {
+    if (rival != 0) {
       fail<DataError>(
           "line %zu: the label could be in column %zu or %zu: name one \"label\" in a header, and "
           "quote any path that holds the separator",
-          lines_[layout_.skipped].number, *layout_.label_column + 1, *rival + 1);
+          lines_[layout_.skipped].number, *layout_.label_column + 1, rival + 1);
     }
     if (best == 1 && !names_.empty()) check_label_name(names_[*layout_.label_column]);
   }

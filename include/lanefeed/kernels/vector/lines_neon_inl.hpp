@@ -31,6 +31,8 @@ HWY_INLINE void gather_lanes(const std::uint8_t* const (&rows)[4], std::ptrdiff_
         : [a] "r"(rows[0]), [b] "r"(rows[1]), [c] "r"(rows[2]), [d] "r"(rows[3]), [x] "r"(x),
           [order0] "w"(order[0]), [order1] "w"(order[1]), [order2] "w"(order[2])
         : "v16", "v17", "v18", "v19", "memory");
+    // GCC 14 and 15 (in -mearly-ra) put an input into a clobbered register, unless it lives on.
+    __asm__("" : "+w"(lanes[0]) : "w"(order[0]), "w"(order[1]), "w"(order[2]));
   }
 #pragma GCC unroll 4
   for (int i = 0; i < Channels; ++i) {
