@@ -32,7 +32,9 @@ inline void flip_in_place(const Kernels& kernels, ImageView<std::uint8_t> image,
       kernels.rearrange(
           {{a, 0}, {count, 1}, channels, channels, mirror, false, false, {held, 0}, 0});
       kernels.rearrange({{b, 0}, {count, 1}, channels, channels, mirror, false, false, {a, 0}, 0});
-      std::memcpy(b, held, static_cast<std::size_t>(count) * channels);
+      // It always fits. Without the bound, GCC 13 warns that it might not.
+      const std::size_t bytes = static_cast<std::size_t>(count) * channels;
+      std::memcpy(b, held, bytes < sizeof held ? bytes : sizeof held);
     }
   }
 }
