@@ -36,7 +36,7 @@ class RowPattern {
       const std::string_view field = line[column];
       if (field.empty()) continue;
       const std::optional<std::int64_t> number = parse_whole_number(field);
-      const bool may_end_title = is_phrase || (number >= 1900 && number < 2100);
+      const bool may_end_title = is_phrase || (number && *number >= 1900 && *number < 2100);
       for (const std::string& value : values_[column]) {
         if (field == value || (number && (!may_end_title || field.size() <= value.size()))) {
           return true;
