@@ -3,6 +3,7 @@
 # the commands of docs/arm.md work as they are written.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
+source "$root/tests/support/checks.sh"
 
 bundle=$("$root/dev" bundle)
 sysroot=$(realpath "${LANEFEED_SYSROOT:-$root/build/sysroot}")
@@ -28,19 +29,10 @@ chmod +x fakes/* host/bin/uname
 PATH=$work/fakes:$PATH
 on_host() { "$work/fakes/ssh" graviton "$@"; }
 
-# documented LANGUAGE TEXT: prints the block of docs/arm.md that holds the text.
-documented() {
-  awk -v fence="\`\`\`$1" -v text="$2" '
-    /^```$/ { if (inside && index(block, text)) { printf "%s", block; found++ } inside = 0 }
-    inside { block = block $0 "\n" }
-    $0 == fence { inside = 1; block = "" }
-    END { exit found != 1 }' "$root/docs/arm.md"
-}
-
-# follow TEXT: runs that block of commands.
+# follow TEXT: runs the block of commands in docs/arm.md that holds the text.
 follow() {
   local commands
-  commands=$(documented sh "$1") && bash -ec "$commands"
+  commands=$(documented arm.md sh "$1") && bash -ec "$commands"
 }
 
 # exits STATUS TEXT COMMAND...: the command ends with that status, and prints the text.
@@ -103,7 +95,7 @@ check_own_program() {
   cmake -S "$root" -B install -DLANEFEED_KERNELS_ONLY=ON
   cmake --install install --prefix "$work/.local"
   cd project
-  documented cmake find_package >CMakeLists.txt
+  documented arm.md cmake find_package >CMakeLists.txt
   cp "$root/examples/own_loader.cpp" main.cpp
   export HOME=$work
   unset LANEFEED_SYSROOT
@@ -117,16 +109,4 @@ check_own_program() {
   exits 0 'on neon_dot.* -0.0629' follow lanefeed-arm/run
 }
 
-passed=0
-for check in copying notices refusals measuring bench_kernels own_program; do
-  start=$SECONDS
-  # As a job, since `set -e` does not hold in a function whose status is tested.
-  "check_$check" >log 2>&1 &
-  if ! wait $!; then
-    cat log >&2
-    die "bundle: $check failed"
-  fi
-  echo "bundle: $check works ($((SECONDS - start)) s)"
-  passed=$((passed + 1))
-done
-echo "bundle: $passed passed, 0 failed"
+run_checks bundle copying notices refusals measuring bench_kernels own_program

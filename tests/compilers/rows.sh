@@ -35,9 +35,11 @@ row() (
     run=(qemu-aarch64 -L /usr/aarch64-linux-gnu -E "LD_LIBRARY_PATH=$arm_libraries"
       -cpu "max,pauth-impdef=on,sve-default-vector-length=16")
   fi
+  local libraries=(-lsleef -ljpeg -pthread)
   # Debian's C++ runtime lacks some of what a newer GCC calls.
-  local libraries=(-lsleef -ljpeg -pthread "$("${@:2}" -print-file-name=libstdc++.a)")
-  (($("${@:2}" -dumpversion | cut -d. -f1) > 12)) || unset 'libraries[-1]'
+  if (($("${@:2}" -dumpversion | cut -d. -f1) > 12)); then
+    libraries+=("$("${@:2}" -print-file-name=libstdc++.a)")
+  fi
   work=$(mktemp -d)
   trap 'rm -rf "$work"' EXIT
   cd "$work" || exit

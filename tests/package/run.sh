@@ -3,6 +3,7 @@
 # are unoptimized, since it is the packaging that is under test.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
+source "$root/tests/support/checks.sh"
 need_libraries
 need git pkg-config
 
@@ -37,16 +38,10 @@ own_loader_works() { says "first value is -0.0629" "$1"; }
 
 training_loop_works() { says "1 images; the first has label 0" "$1" photos; }
 
-# documented LANGUAGE N: prints that block of code from docs/building.md.
-documented() {
-  awk -v fence="\`\`\`$1" -v wanted="$2" '/^```$/ { inside = 0 } inside; $0 == fence { inside = ++n == wanted }' \
-    "$root/docs/building.md"
-}
-
 check_install() {
   mkdir repository
   cp -R "$root"/{CMakeLists.txt,LICENSE,cmake,include,toolchains} repository
-  documented sh 1 >install.sh
+  documented building.md sh 'cmake --install' >install.sh
   (cd repository && HOME=$work bash -e ../install.sh)
   rm -r repository/build
   mv .local prefix
@@ -68,7 +63,7 @@ check_find_package() {
 
 check_compiled_once() {
   mkdir once
-  documented cmake 1 >once/CMakeLists.txt
+  documented building.md cmake find_package >once/CMakeLists.txt
   cp "$root/examples/training_loop.cpp" once/main.cpp
   cmake -S once -B once/build -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_BUILD_TYPE=None
   cmake --build once/build --parallel "$cpus"
@@ -91,7 +86,7 @@ check_fetch_content() {
 check_pkg_config() {
   ln -s prefix .local
   cp "$root/examples/training_loop.cpp" main.cpp
-  documented sh 2 >build.sh
+  documented building.md sh pkg-config >build.sh
   # By a relative path, since pkg-config's words cannot hold the space in this folder's name.
   HOME=. bash -e build.sh
   training_loop_works ./main
@@ -111,16 +106,5 @@ check_missing_dependencies() {
   cmake -B kernels "${installed[@]}" -DWAY=kernels -DCMAKE_DISABLE_FIND_PACKAGE_JPEG=ON
 }
 
-passed=0
-for check in install add_subdirectory find_package compiled_once fetch_content pkg_config \
-  missing_dependencies; do
-  # As a job, since `set -e` does not hold in a function whose status is tested.
-  "check_$check" >log 2>&1 &
-  if ! wait $!; then
-    cat log >&2
-    die "package: $check failed"
-  fi
-  echo "package: $check works"
-  passed=$((passed + 1))
-done
-echo "$passed passed, 0 failed"
+run_checks package install add_subdirectory find_package compiled_once fetch_content pkg_config \
+  missing_dependencies

@@ -1,7 +1,6 @@
 """lanefeed.torch.DataLoader."""
 
 import gc
-import io
 import json
 import os
 import pickle
@@ -18,25 +17,12 @@ import torch
 from PIL import Image
 from support import finish, noise
 from torch.utils import data
+from torch_support import EVAL, TRAIN, images_of, numbered
 from torchvision import transforms as v1
 from torchvision.datasets import ImageFolder
 
 import lanefeed as lf
-from lanefeed.torch import DataLoader, _pinned, accelerate
-
-TRAIN = v1.Compose([v1.RandomResizedCrop(16), v1.RandomHorizontalFlip()])
-EVAL = v1.Compose([v1.Resize((16, 20)), v1.PILToTensor()])
-
-
-def images_of(batches):
-    return torch.cat([images for images, _ in batches])
-
-
-def numbered(photos, transform=TRAIN):
-    """Each sample's label is its index."""
-    dataset = ImageFolder(photos, transform)
-    dataset.samples = [(path, i) for i, (path, _) in enumerate(dataset.samples)]
-    return dataset
+from lanefeed.torch import DataLoader, accelerate
 
 
 def order_of(batches):
@@ -204,60 +190,6 @@ def test_repeats_get_different_crops(photos):
     assert not torch.equal(images_of(loader), images_of(loader))
 
 
-def through_a_file(state):
-    file = io.BytesIO()
-    torch.save(state, file)
-    return torch.load(io.BytesIO(file.getvalue()), weights_only=True)
-
-
-@pytest.mark.parametrize("taken", [0, 2, 6, 7])
-@pytest.mark.parametrize("sampled", [False, True])
-def test_resuming_gives_the_same_batches(photos, taken, sampled):
-    def make(seed):
-        torch.manual_seed(seed)
-        sampler = data.RandomSampler(range(23)) if sampled else None
-        return DataLoader(numbered(photos), 4, not sampled, sampler)
-
-    first = make(1)
-    list(first)
-    batches = iter(first)
-    for _ in range(taken):
-        next(batches, None)
-    state = through_a_file(first.state_dict())
-    assert state["epoch"] == (2 if taken == 7 else 1)
-    expected = [*batches] + ([] if sampled else [*first])
-
-    second = make(2)
-    second.load_state_dict(state)
-    got = [] if taken == 7 else [*second]
-    got += [] if sampled else [*second]
-    assert len(got) == len(expected)
-    assert all(torch.equal(a[0], b[0]) for a, b in zip(got, expected, strict=True))
-
-
-def test_a_state_of_another_run_is_refused(photos):
-    loader = DataLoader(numbered(photos), 4)
-    next(iter(loader))
-    other = DataLoader(numbered(photos, EVAL), 4)
-    other.load_state_dict(loader.state_dict())
-    with pytest.raises(lf.ArgumentError, match="different recipe"):
-        iter(other)
-    with pytest.raises(lf.DataError, match="not the state"):
-        other.load_state_dict({"epoch": 1})
-
-
-def test_a_state_and_an_index_file_survive_a_move_of_the_data(photos, tmp_path):
-    index = tmp_path / "a.index"
-    accelerate(ImageFolder(photos), index=index)
-    first = DataLoader(ImageFolder(photos, TRAIN), 4, True, index=index)
-    batches = iter(first)
-    next(batches)
-    moved = ImageFolder(shutil.copytree(photos, tmp_path / "moved"), TRAIN)
-    second = DataLoader(moved, 4, True, index=index)
-    second.load_state_dict(first.state_dict())
-    assert torch.equal(images_of(second), images_of(batches))
-
-
 def test_paths_need_no_folder_in_common(photos, monkeypatch):
     monkeypatch.chdir(photos)
     dataset = ImageFolder(photos, EVAL)
@@ -400,70 +332,6 @@ def test_a_subclasss_own_getitem_is_not_passed_over(photos):
 
     with pytest.raises(lf.ArgumentError, match=r"WithPaths has its own __getitem__.*accelerate"):
         DataLoader(WithPaths(photos, EVAL))
-
-
-class MockPinnedMemory:
-    """As torch's host allocator: a block is given out again once its tensors are gone, and the
-    copies out of them have ended. It notices only copies of its own tensors and their views."""
-
-    def __init__(self):
-        self.blocks, self.copies = [], []
-
-    def empty(self, size):
-        busy = {block.data_ptr() for block, _ in self.copies}
-        for block in self.blocks:
-            # The block's own tensor, and the storage object that is made to ask.
-            unheld = torch._C._storage_Use_Count(block.untyped_storage()._cdata) <= 2
-            if unheld and block.data_ptr() not in busy:
-                return block.view(-1)
-        self.blocks.append(torch.empty(size, dtype=torch.uint8))
-        return self.blocks[-1].view(-1)
-
-    def start_copy(self, tensor):
-        storage = tensor.untyped_storage()._cdata
-        (block,) = (b for b in self.blocks if b.untyped_storage()._cdata == storage)
-        self.copies.append((block, tensor.nbytes))
-
-    def finish_copies(self):
-        copies, self.copies = self.copies, []
-        return torch.cat([block[:size] for block, size in copies])
-
-
-def test_a_pinned_batch_is_not_reused_while_a_copy_may_read_it(photos, monkeypatch):
-    memory = MockPinnedMemory()
-    monkeypatch.setattr(_pinned, "available", lambda: True)
-    monkeypatch.setattr(_pinned, "empty", memory.empty)
-    monkeypatch.setattr(torch.Tensor, "pin_memory", lambda tensor, *_: tensor + 100)
-    dataset = numbered(photos, v1.Compose([v1.Resize((8, 8)), v1.ToTensor()]))
-    expected = images_of(data.DataLoader(dataset, 2))
-    loader = DataLoader(dataset, 2, pin_memory=True, num_workers=1)
-    for images, _ in loader:
-        memory.start_copy(images)
-    assert torch.equal(memory.finish_copies().view(torch.float32), expected.flatten())
-
-    blocks = len(memory.blocks)
-    for _ in range(3):
-        assert [int(targets[0]) for _, targets in loader] == list(range(100, 123, 2))
-    assert len(memory.blocks) == blocks
-
-
-def test_pinning_without_an_accelerator_warns(photos, monkeypatch):
-    monkeypatch.setattr(_pinned, "available", lambda: False)
-    with pytest.warns(lf.LoaderWarning, match="not pinned"):
-        assert len(list(DataLoader(ImageFolder(photos, EVAL), 23, pin_memory=True))) == 1
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-def test_non_blocking_copies_to_a_real_gpu(photos):
-    dataset, copies = ImageFolder(photos, EVAL), []
-    with torch.cuda.stream(torch.cuda.Stream()):
-        for images, targets in DataLoader(dataset, 2, pin_memory=True):
-            assert images.is_pinned()
-            assert targets.is_pinned()
-            torch.cuda._sleep(50_000_000)  # holds the copy back until later batches are loaded
-            copies.append(images.cuda(non_blocking=True))
-    torch.cuda.synchronize()
-    assert torch.equal(torch.cat(copies).cpu(), images_of(data.DataLoader(dataset, 2)))
 
 
 def test_two_ranks_under_torchrun(photos, tmp_path):

@@ -10,11 +10,11 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <system_error>
 #include <tuple>
 #include <utility>
 
 #include "lanefeed/core/detail/unshared.hpp"
+#include "lanefeed/host/detail/descriptor.hpp"
 #include "lanefeed/loader/batch.hpp"
 #include "lanefeed/loader/detail/crew.hpp"
 #include "lanefeed/loader/detail/failures.hpp"
@@ -193,7 +193,7 @@ class Feed {
     for (const std::string& warning : placement_.warnings) journal_.warn(warning);
     if (crew_->pin_error() != 0) {
       journal_.warn("the workers run unpinned, since pinning was refused: " +
-                    std::generic_category().message(crew_->pin_error()));
+                    system_message(crew_->pin_error()));
     }
   }
 
