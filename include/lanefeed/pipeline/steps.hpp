@@ -14,6 +14,7 @@
 
 #include "lanefeed/core/image_view.hpp"
 #include "lanefeed/core/rng.hpp"
+#include "lanefeed/kernels/fill.hpp"
 #include "lanefeed/kernels/normalize.hpp"
 #include "lanefeed/kernels/resize.hpp"
 
@@ -48,16 +49,6 @@ struct Padding {
   int top;
   int right;
   int bottom;
-};
-
-/// The colour of constant padding: one level for all channels, or one for each, in the order of
-/// the image's channels.
-struct Fill {
-  Fill(std::uint8_t all = 0) : levels{all, all, all, all} {}
-  Fill(std::uint8_t red, std::uint8_t green, std::uint8_t blue, std::uint8_t fourth = 0)
-      : levels{red, green, blue, fourth} {}
-
-  std::uint8_t levels[4];
 };
 
 /// Resizes to a size, or so that the shorter side has a length. The longer side is then
