@@ -4,8 +4,11 @@
 
 #include <cstring>
 
+#include "lanefeed/kernels/detail/color/portable.hpp"
 #include "lanefeed/kernels/detail/portable_collate.hpp"
 #include "lanefeed/kernels/detail/portable_resize.hpp"
+#include "lanefeed/kernels/detail/stencil/portable.hpp"
+#include "lanefeed/kernels/detail/warp/portable.hpp"
 #include "lanefeed/simd/detail/targets.hpp"
 
 #if LANEFEED_BUILD_NEON
@@ -44,6 +47,11 @@ namespace narrower = portable;
 #include "lanefeed/kernels/vector/rearrange_inl.hpp"
 #include "lanefeed/kernels/vector/weights_dot_inl.hpp"
 #include "lanefeed/kernels/vector/weights_inl.hpp"
+
+// The augmentations.
+#include "lanefeed/kernels/vector/color/all_inl.hpp"
+#include "lanefeed/kernels/vector/stencil/all_inl.hpp"
+#include "lanefeed/kernels/vector/warp/all_inl.hpp"
 
 }  // namespace detail::neon
 HWY_AFTER_NAMESPACE();
@@ -85,6 +93,11 @@ namespace narrower = neon;
 #include "lanefeed/kernels/vector/normalize_inl.hpp"
 #include "lanefeed/kernels/vector/rearrange_inl.hpp"
 #undef LANEFEED_SVE_LEVEL
+
+// The augmentations.
+#include "lanefeed/kernels/vector/color/all_inl.hpp"
+#include "lanefeed/kernels/vector/stencil/all_inl.hpp"
+#include "lanefeed/kernels/vector/warp/all_inl.hpp"
 
 }  // namespace detail::sve
 HWY_AFTER_NAMESPACE();

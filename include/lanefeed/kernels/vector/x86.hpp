@@ -3,8 +3,11 @@
 
 #include <cstring>
 
+#include "lanefeed/kernels/detail/color/portable.hpp"
 #include "lanefeed/kernels/detail/portable_collate.hpp"
 #include "lanefeed/kernels/detail/portable_resize.hpp"
+#include "lanefeed/kernels/detail/stencil/portable.hpp"
+#include "lanefeed/kernels/detail/warp/portable.hpp"
 #include "lanefeed/simd/detail/targets.hpp"
 
 #if LANEFEED_BUILD_AVX2
@@ -29,6 +32,11 @@ namespace narrower = portable;
 #include "lanefeed/kernels/vector/pixels_avx2_inl.hpp"
 #include "lanefeed/kernels/vector/rearrange_inl.hpp"
 #include "lanefeed/kernels/vector/weights_inl.hpp"
+
+// The augmentations.
+#include "lanefeed/kernels/vector/color/all_inl.hpp"
+#include "lanefeed/kernels/vector/stencil/all_inl.hpp"
+#include "lanefeed/kernels/vector/warp/all_inl.hpp"
 
 }  // namespace detail::avx2
 HWY_AFTER_NAMESPACE();

@@ -1,0 +1,2 @@
+// The colour loops in plain C++.
+#pragma once

@@ -1,0 +1,2 @@
+// The blur and sharpness loops in plain C++.
+#pragma once

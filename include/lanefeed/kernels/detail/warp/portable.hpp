@@ -1,0 +1,2 @@
+// The warp loops in plain C++.
+#pragma once

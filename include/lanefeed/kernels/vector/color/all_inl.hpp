@@ -1,0 +1,1 @@
+// The colour loops. Included once for each Highway target.

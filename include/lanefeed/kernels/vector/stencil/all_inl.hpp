@@ -1,0 +1,1 @@
+// The blur and sharpness loops. Included once for each Highway target.

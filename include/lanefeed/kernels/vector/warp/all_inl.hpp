@@ -1,0 +1,1 @@
+// The warp loops. Included once for each Highway target.
