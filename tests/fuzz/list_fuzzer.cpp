@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "fuzz.hpp"
-#include "lanefeed/data/detail/list_reader.hpp"
+#include "lanefeed/data/detail/list/list_reader.hpp"
 
 namespace lf = lanefeed;
 

@@ -45,11 +45,11 @@ inline const char* describe_other(Bytes bytes) {
 
 inline Sniffed sniff(Bytes bytes) {
   using std::string_view_literals::operator""sv;
-  struct Signature {
+  struct MagicNumber {
     std::string_view tag;
     Sniffed result;
   };
-  static constexpr Signature signatures[] = {
+  static constexpr MagicNumber magic_numbers[] = {
       {"\xFF\xD8\xFF"sv, {Content::jpeg, "JPEG"}},
       {"\x89PNG\r\n\x1A\n"sv, {Content::png, "PNG"}},
       {"GIF87a"sv, {Content::other_image, "GIF"}},
@@ -70,8 +70,8 @@ inline Sniffed sniff(Bytes bytes) {
       {"\0\x05\x16\x07"sv, {Content::not_an_image, "macOS metadata"}},
   };
   if (bytes.empty()) return {Content::not_an_image, "empty"};
-  for (const Signature& signature : signatures) {
-    if (has_tag(bytes, 0, signature.tag)) return signature.result;
+  for (const MagicNumber& magic : magic_numbers) {
+    if (has_tag(bytes, 0, magic.tag)) return magic.result;
   }
   if (has_tag(bytes, 0, "RIFF") && has_tag(bytes, 8, "WEBP")) return {Content::webp, "WebP"};
   if (has_tag(bytes, 4, "ftyp")) return sniff_brands(bytes);

@@ -38,10 +38,10 @@ inline bool is_folder(DIR* parent, const dirent& entry) {
 }
 
 inline FolderEntries read_folder(const std::string& path) {
-  struct Closer {
+  struct FolderCloser {
     void operator()(DIR* folder) const { ::closedir(folder); }
   };
-  const std::unique_ptr<DIR, Closer> folder(::opendir(path.c_str()));
+  const std::unique_ptr<DIR, FolderCloser> folder(::opendir(path.c_str()));
   FolderEntries entries;
   while (folder) {
     errno = 0;

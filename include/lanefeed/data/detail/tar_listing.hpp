@@ -112,7 +112,7 @@ class TarListing final : public Listing {
     ShardIndex index;
   };
 
-  struct Place {
+  struct ShardAndMember {
     const Shard& shard;
     const ShardSample& member;
   };
@@ -129,7 +129,7 @@ class TarListing final : public Listing {
     }
   }
 
-  Place locate(std::size_t index) const {
+  ShardAndMember locate(std::size_t index) const {
     const auto start = std::upper_bound(starts_.begin(), starts_.end(), index) - 1;
     const Shard& shard = shards_[static_cast<std::size_t>(start - starts_.begin())];
     return {shard, shard.index.samples[index - *start]};

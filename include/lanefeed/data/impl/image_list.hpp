@@ -9,7 +9,7 @@
 
 #include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
-#include "lanefeed/data/detail/list_reader.hpp"
+#include "lanefeed/data/detail/list/list_reader.hpp"
 #include "lanefeed/data/detail/paths.hpp"
 #include "lanefeed/data/image_list.hpp"
 

@@ -15,9 +15,9 @@
 #include <vector>
 
 #include "lanefeed/core/detail/unshared.hpp"
-#include "lanefeed/data/detail/column_name.hpp"
-#include "lanefeed/data/detail/list_fields.hpp"
-#include "lanefeed/data/detail/row_pattern.hpp"
+#include "lanefeed/data/detail/list/column_name.hpp"
+#include "lanefeed/data/detail/list/list_fields.hpp"
+#include "lanefeed/data/detail/list/row_pattern.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "lanefeed/data/catalog_options.hpp"
-#include "lanefeed/data/detail/list_labels.hpp"
-#include "lanefeed/data/detail/list_layout.hpp"
-#include "lanefeed/data/detail/text_lines.hpp"
+#include "lanefeed/data/detail/list/list_labels.hpp"
+#include "lanefeed/data/detail/list/list_layout.hpp"
+#include "lanefeed/data/detail/list/text_lines.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {

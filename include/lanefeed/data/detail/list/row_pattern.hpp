@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "lanefeed/core/detail/unshared.hpp"
-#include "lanefeed/data/detail/list_fields.hpp"
+#include "lanefeed/data/detail/list/list_fields.hpp"
 #include "lanefeed/data/detail/text.hpp"
 
 LANEFEED_BEGIN_NAMESPACE

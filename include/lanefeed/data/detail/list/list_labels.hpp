@@ -12,7 +12,7 @@
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/class_map.hpp"
 #include "lanefeed/data/detail/file_listing.hpp"
-#include "lanefeed/data/detail/spellings.hpp"
+#include "lanefeed/data/detail/list/spellings.hpp"
 #include "lanefeed/data/detail/text.hpp"
 #include "lanefeed/data/source.hpp"
 
