@@ -15,7 +15,7 @@
 
 #include "lanefeed/codec/decoder.hpp"
 #include "lanefeed/codec/detail/decoder_access.hpp"
-#include "lanefeed/codec/detail/seek/dispatch.hpp"
+#include "lanefeed/codec/detail/jpeg/dispatch.hpp"
 #include "lanefeed/pipeline/pipeline.hpp"
 #include "lanefeed/pipeline/steps.hpp"
 #include "model/region.hpp"
@@ -23,7 +23,7 @@
 namespace {
 
 namespace lf = lanefeed;
-namespace seek = lanefeed::detail::seek;
+namespace jpeg = lanefeed::detail::jpeg;
 
 using Photos = std::vector<std::vector<std::uint8_t>>;
 
@@ -47,10 +47,10 @@ void trace_crops(const char* name, const Photos& photos, std::shared_ptr<lf::See
 
 // Their cost does not depend on the values. Each makes 32,768 samples or pixels, in rows of 256.
 void trace_kernels() {
-  seek::BlockKernels kernels = seek::active_block_kernels();
+  jpeg::BlockKernels kernels = jpeg::active_block_kernels();
 #if LANEFEED_BUILD_SVE
   // Even those that dispatch passes over.
-  if (lf::active_isa() == lf::Isa::sve) kernels = seek::sve::kernels();
+  if (lf::active_isa() == lf::Isa::sve) kernels = jpeg::sve::kernels();
 #endif
   alignas(32) static const std::int16_t blocks[16 * 64] = {};
   static const std::uint8_t in[512] = {};

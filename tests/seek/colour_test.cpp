@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "lanefeed/codec/detail/seek/dispatch.hpp"
+#include "lanefeed/codec/detail/jpeg/dispatch.hpp"
 #include "support/each_isa.hpp"
 
 namespace lf = lanefeed;
@@ -35,8 +35,8 @@ TEST_CASE("every pair of chroma values converts as in libjpeg") {
     }
   }
   support::on_each_isa([&] {
-    const lf::detail::seek::BlockKernels kernels = lf::detail::seek::active_block_kernels();
-    const bool portable = kernels.colour == lf::detail::seek::portable::colour;
+    const lf::detail::jpeg::BlockKernels kernels = lf::detail::jpeg::active_block_kernels();
+    const bool portable = kernels.colour == lf::detail::jpeg::portable::colour;
     CHECK(portable == (lf::active_isa() == lf::Isa::portable));
     std::vector<std::uint8_t> rgb(expected.size());
     kernels.colour({y.data(), cb.data(), cr.data(), static_cast<int>(y.size()), rgb.data()});

@@ -1,7 +1,8 @@
 // A window of a JPEG, through libjpeg-turbo with the settings that Pillow uses.
 //
 // Rows above the window and blocks beside it cost only their Huffman decoding, and rows below it
-// cost nothing. With a seek index, the Seeker takes the files that it can, and does less still.
+// cost nothing. With a seek index, BaselineDecoder takes the files that it can, and does less
+// still.
 #pragma once
 
 #include <algorithm>
@@ -12,9 +13,9 @@
 
 #include "lanefeed/codec/decode_options.hpp"
 #include "lanefeed/codec/detail/format_decoder.hpp"
+#include "lanefeed/codec/detail/jpeg/baseline_decoder.hpp"
 #include "lanefeed/codec/detail/jpeg_markers.hpp"
 #include "lanefeed/codec/detail/libjpeg.hpp"
-#include "lanefeed/codec/detail/seek/seeker.hpp"
 #include "lanefeed/core/detail/row_reader.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -30,7 +31,7 @@ class JpegDecoder final : public FormatDecoder {
     max_scans_ = options.max_scans;
     divisor_ = 1;
     index_ = options.index;
-    route_ = index_ && outline_.complete ? Route::undecided : Route::libjpeg;
+    backend_ = index_ && outline_.complete ? Backend::undecided : Backend::libjpeg;
     if (outline_.scans == 0) fail<DataError>("the JPEG is cut short inside its header");
     check_features();
     if (outline_.lossless()) check_lossless_color();
@@ -61,43 +62,44 @@ class JpegDecoder final : public FormatDecoder {
 
   // Looks the image up in the index, which adds it if need be.
   void consult_index() {
-    if (route_ != Route::undecided) return;
-    route_ = Route::libjpeg;
+    if (backend_ != Backend::undecided) return;
+    backend_ = Backend::libjpeg;
     const jpeg_decompress_struct& header = read_header();
-    if (!seeker_) seeker_ = std::make_unique<seek::Seeker>();
-    if (seeker_->open(header, bytes_, seek::StoreAccess::of(*index_))) route_ = Route::seeker;
+    if (!baseline_) baseline_ = std::make_unique<jpeg::BaselineDecoder>();
+    if (baseline_->open(header, bytes_, seek::StoreAccess::of(*index_)))
+      backend_ = Backend::baseline;
   }
 
   void start(Rect window) override {
-    if (divisor_ > 1) route_ = Route::libjpeg;
+    if (divisor_ > 1) backend_ = Backend::libjpeg;
     consult_index();
-    if (route_ == Route::seeker) {
-      seeker_->start(window);
+    if (backend_ == Backend::baseline) {
+      baseline_->start(window);
     } else {
       start_libjpeg(window);
     }
   }
 
   ImageView<const std::uint8_t> read(int count) override {
-    if (route_ == Route::seeker) {
-      const ImageView<const std::uint8_t> strip = seeker_->read(count);
+    if (backend_ == Backend::baseline) {
+      const ImageView<const std::uint8_t> strip = baseline_->read(count);
       if (!strip.empty()) return strip;
-      route_ = Route::libjpeg;
-      start_libjpeg(seeker_->rest());
+      backend_ = Backend::libjpeg;
+      start_libjpeg(baseline_->rest());
     }
     return read_libjpeg(count);
   }
 
   void finish() noexcept override { library_.close(); }
 
-  bool seeks() const { return route_ == Route::seeker; }
-  std::size_t scratch_bytes() const { return seeker_ ? seeker_->scratch_bytes() : 0; }
+  bool seeks() const { return backend_ == Backend::baseline; }
+  std::size_t scratch_bytes() const { return baseline_ ? baseline_->scratch_bytes() : 0; }
 
   void drop_index() noexcept { index_.reset(); }
-  void release_scratch() { seeker_.reset(); }
+  void release_scratch() { baseline_.reset(); }
 
  private:
-  enum class Route { undecided, libjpeg, seeker };
+  enum class Backend { undecided, libjpeg, baseline };
 
   jpeg_decompress_struct& read_header() {
     library_.open(bytes_, max_scans_);
@@ -211,8 +213,8 @@ class JpegDecoder final : public FormatDecoder {
 
   Libjpeg library_;
   std::shared_ptr<SeekIndex> index_;
-  std::unique_ptr<seek::Seeker> seeker_;
-  Route route_ = Route::libjpeg;
+  std::unique_ptr<jpeg::BaselineDecoder> baseline_;
+  Backend backend_ = Backend::libjpeg;
   Bytes bytes_;
   JpegOutline outline_;
   int max_scans_ = 0;

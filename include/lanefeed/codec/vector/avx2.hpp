@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "lanefeed/codec/detail/seek/block_kernels.hpp"
+#include "lanefeed/codec/detail/jpeg/block_kernels.hpp"
 #include "lanefeed/simd/detail/targets.hpp"
 
 #if LANEFEED_BUILD_AVX2
@@ -14,7 +14,7 @@
 #define LANEFEED_AVX2 [[gnu::target("avx2,bmi,bmi2")]] inline
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek::avx2 {
+namespace detail::jpeg::avx2 {
 
 // BMI2 shifts by any register, which the Huffman loops do all the time.
 LANEFEED_AVX2 void decode(CoefficientLanes& lanes, const std::uint8_t* stream) {
@@ -243,7 +243,7 @@ LANEFEED_AVX2 void colour(const ColourJob& given) {
 
 inline BlockKernels kernels() { return {paired_order.slots, decode, skim, idct, upsample, colour}; }
 
-}  // namespace detail::seek::avx2
+}  // namespace detail::jpeg::avx2
 LANEFEED_END_NAMESPACE
 
 #undef LANEFEED_AVX2

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "lanefeed/codec/detail/seek/portable.hpp"
+#include "lanefeed/codec/detail/jpeg/portable.hpp"
 #include "lanefeed/simd/detail/targets.hpp"
 
 #if LANEFEED_BUILD_NEON
@@ -12,7 +12,7 @@
 #include <arm_neon.h>
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek::neon {
+namespace detail::jpeg::neon {
 
 // Eight lanes of 32 bits.
 struct Wide {
@@ -210,7 +210,7 @@ inline BlockKernels kernels() {
   return {portable::row_order.slots, portable::decode, portable::skim, idct, upsample, colour};
 }
 
-}  // namespace detail::seek::neon
+}  // namespace detail::jpeg::neon
 LANEFEED_END_NAMESPACE
 
 #endif

@@ -14,7 +14,7 @@
 #define LANEFEED_SVE_PART [[gnu::always_inline]] LANEFEED_SVE
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek::sve {
+namespace detail::jpeg::sve {
 
 // The IDCT keeps one block in each 128 bits of eight vectors, which cannot form an array.
 
@@ -250,7 +250,7 @@ inline BlockKernels fastest_kernels() {
   return mixed;
 }
 
-}  // namespace detail::seek::sve
+}  // namespace detail::jpeg::sve
 LANEFEED_END_NAMESPACE
 
 #undef LANEFEED_SVE_PART

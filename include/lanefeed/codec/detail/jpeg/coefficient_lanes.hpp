@@ -10,11 +10,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "lanefeed/codec/detail/seek/scan.hpp"
-#include "lanefeed/codec/detail/seek/stream.hpp"
+#include "lanefeed/codec/detail/jpeg/scan.hpp"
+#include "lanefeed/codec/detail/jpeg/stream.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek {
+namespace detail::jpeg {
 
 // The place in its block, row by row, of each coefficient in coded order (T.81, figure A.6).
 struct Zigzag {
@@ -233,5 +233,5 @@ class CoefficientLanes {
   int tables_built_ = 0;
 };
 
-}  // namespace detail::seek
+}  // namespace detail::jpeg
 LANEFEED_END_NAMESPACE

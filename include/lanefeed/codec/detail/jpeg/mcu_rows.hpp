@@ -9,11 +9,11 @@
 #include <cstdint>
 #include <cstring>
 
-#include "lanefeed/codec/detail/seek/block_kernels.hpp"
+#include "lanefeed/codec/detail/jpeg/block_kernels.hpp"
 #include "lanefeed/core/detail/buffer.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek {
+namespace detail::jpeg {
 
 // What a window is decoded from. Nothing relies on the checkpoints to stay inside the buffers.
 struct Coded {
@@ -240,5 +240,5 @@ class McuRows {
   int finished_rows_[ring_rows] = {};
 };
 
-}  // namespace detail::seek
+}  // namespace detail::jpeg
 LANEFEED_END_NAMESPACE

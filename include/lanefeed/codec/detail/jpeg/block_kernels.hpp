@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "lanefeed/codec/detail/seek/skim_lanes.hpp"
+#include "lanefeed/codec/detail/jpeg/skim_lanes.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek {
+namespace detail::jpeg {
 
 // libjpeg's accurate IDCT is Loeffler, Ligtenberg and Moschytz's, with 13-bit constants. It rounds
 // only at the end of each pass, so multiplying its factors out changes no bit. Output i of a pass
@@ -80,5 +80,5 @@ struct BlockKernels {
   void (*colour)(const ColourJob& job);
 };
 
-}  // namespace detail::seek
+}  // namespace detail::jpeg
 LANEFEED_END_NAMESPACE

@@ -6,12 +6,12 @@
 #include <cstdint>
 #include <cstring>
 
-#include "lanefeed/codec/detail/seek/scan.hpp"
+#include "lanefeed/codec/detail/jpeg/scan.hpp"
 #include "lanefeed/core/detail/buffer.hpp"
 #include "lanefeed/core/span.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek {
+namespace detail::jpeg {
 
 // The eight bytes that hold `bit` and at least 56 after it, the first on top.
 LANEFEED_ALWAYS_INLINE std::uint64_t bytes_at(const std::uint8_t* stream, std::uint64_t bit) {
@@ -73,5 +73,5 @@ class Stream {
   std::uint64_t bits_ = 0;
 };
 
-}  // namespace detail::seek
+}  // namespace detail::jpeg
 LANEFEED_END_NAMESPACE

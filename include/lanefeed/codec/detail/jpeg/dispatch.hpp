@@ -1,14 +1,14 @@
 // Picks the block kernels of the active instruction set.
 #pragma once
 
-#include "lanefeed/codec/detail/seek/portable.hpp"
+#include "lanefeed/codec/detail/jpeg/portable.hpp"
 #include "lanefeed/codec/vector/avx2.hpp"
 #include "lanefeed/codec/vector/neon.hpp"
 #include "lanefeed/codec/vector/sve.hpp"
 #include "lanefeed/simd/isa.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek {
+namespace detail::jpeg {
 
 inline BlockKernels active_block_kernels() {
   switch (active_isa()) {
@@ -31,5 +31,5 @@ inline BlockKernels active_block_kernels() {
   }
 }
 
-}  // namespace detail::seek
+}  // namespace detail::jpeg
 LANEFEED_END_NAMESPACE

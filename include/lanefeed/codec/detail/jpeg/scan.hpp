@@ -5,11 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "lanefeed/codec/detail/seek/huffman_code.hpp"
+#include "lanefeed/codec/detail/jpeg/huffman_code.hpp"
 #include "lanefeed/core/geometry.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek {
+namespace detail::jpeg {
 
 inline constexpr int most_tables = 6;
 inline constexpr int most_mcu_blocks = 6;
@@ -78,5 +78,5 @@ inline std::size_t checkpoint_count(const Scan& scan, int spacing) {
   return static_cast<std::size_t>((scan.mcus() - 1) / spacing) + 1;
 }
 
-}  // namespace detail::seek
+}  // namespace detail::jpeg
 LANEFEED_END_NAMESPACE

@@ -5,10 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "lanefeed/codec/detail/seek/block_kernels.hpp"
+#include "lanefeed/codec/detail/jpeg/block_kernels.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek::portable {
+namespace detail::jpeg::portable {
 
 struct RowOrder {
   std::uint8_t slots[64] = {};
@@ -105,5 +105,5 @@ inline void colour(const ColourJob& given) {
 
 inline BlockKernels kernels() { return {row_order.slots, decode, skim, idct, upsample, colour}; }
 
-}  // namespace detail::seek::portable
+}  // namespace detail::jpeg::portable
 LANEFEED_END_NAMESPACE

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "lanefeed/codec/detail/jpeg/scan.hpp"
 #include "lanefeed/codec/detail/libjpeg.hpp"
-#include "lanefeed/codec/detail/seek/scan.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek {
+namespace detail::jpeg {
 
 // The table's place in `scan`, or -1.
 inline int add_table(Scan& scan, const JHUFF_TBL* const* tables, int number, bool dc) {
@@ -68,5 +68,5 @@ inline bool read_scan(const jpeg_decompress_struct& header, Scan& scan) {
   return true;
 }
 
-}  // namespace detail::seek
+}  // namespace detail::jpeg
 LANEFEED_END_NAMESPACE

@@ -10,11 +10,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "lanefeed/codec/detail/seek/block_kernels.hpp"
+#include "lanefeed/codec/detail/jpeg/block_kernels.hpp"
 #include "lanefeed/core/detail/buffer.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek {
+namespace detail::jpeg {
 
 class Survey {
  public:
@@ -192,5 +192,5 @@ class Survey {
   int until_checkpoint_ = 0;
 };
 
-}  // namespace detail::seek
+}  // namespace detail::jpeg
 LANEFEED_END_NAMESPACE

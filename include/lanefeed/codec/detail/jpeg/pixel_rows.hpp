@@ -7,11 +7,11 @@
 #include <cstring>
 #include <utility>
 
-#include "lanefeed/codec/detail/seek/mcu_rows.hpp"
+#include "lanefeed/codec/detail/jpeg/mcu_rows.hpp"
 #include "lanefeed/core/image_view.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek {
+namespace detail::jpeg {
 
 class PixelRows {
  public:
@@ -116,5 +116,5 @@ class PixelRows {
   Buffer<std::uint8_t> strip_;
 };
 
-}  // namespace detail::seek
+}  // namespace detail::jpeg
 LANEFEED_END_NAMESPACE

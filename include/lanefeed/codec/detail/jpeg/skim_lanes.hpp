@@ -8,10 +8,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "lanefeed/codec/detail/seek/coefficient_lanes.hpp"
+#include "lanefeed/codec/detail/jpeg/coefficient_lanes.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek {
+namespace detail::jpeg {
 
 // A bit position, above three bits for the block within its MCU, above eight for the coefficients
 // passed. To those the end-of-block code adds 128, and an irregular code 192.
@@ -208,5 +208,5 @@ class SkimLanes {
   int tables_built_ = 0;
 };
 
-}  // namespace detail::seek
+}  // namespace detail::jpeg
 LANEFEED_END_NAMESPACE

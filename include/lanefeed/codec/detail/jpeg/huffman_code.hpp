@@ -8,7 +8,7 @@
 #include "lanefeed/core/config.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek {
+namespace detail::jpeg {
 
 // As the file gives it.
 struct HuffmanSpec {
@@ -98,5 +98,5 @@ class HuffmanCode {
   int first_value_[16] = {};
 };
 
-}  // namespace detail::seek
+}  // namespace detail::jpeg
 LANEFEED_END_NAMESPACE

@@ -6,20 +6,20 @@
 #include <cstdint>
 #include <new>
 
-#include "lanefeed/codec/detail/seek/dispatch.hpp"
-#include "lanefeed/codec/detail/seek/pixel_rows.hpp"
-#include "lanefeed/codec/detail/seek/read_scan.hpp"
+#include "lanefeed/codec/detail/jpeg/dispatch.hpp"
+#include "lanefeed/codec/detail/jpeg/pixel_rows.hpp"
+#include "lanefeed/codec/detail/jpeg/read_scan.hpp"
+#include "lanefeed/codec/detail/jpeg/survey.hpp"
 #include "lanefeed/codec/detail/seek/store.hpp"
-#include "lanefeed/codec/detail/seek/survey.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::seek {
+namespace detail::jpeg {
 
-class Seeker {
+class BaselineDecoder {
  public:
   // `header` is libjpeg's, just after it has read that of `file`. False if the file is for libjpeg.
   // The store must outlive the last `read`.
-  bool open(const jpeg_decompress_struct& header, Bytes file, Store& store) {
+  bool open(const jpeg_decompress_struct& header, Bytes file, seek::Store& store) {
     if (file.size() < store.least_file_bytes || !read_scan(header, scan_)) return false;
     // At the end of the file libjpeg's source switches to a buffer of its own.
     const Bytes coded(header.src->next_input_byte, header.src->bytes_in_buffer);
@@ -30,7 +30,7 @@ class Seeker {
     spacing_ = checkpoint_spacing(scan_, file.size());
     const std::size_t count = checkpoint_count(scan_, spacing_);
     std::uint64_t* const own = checkpoints_.reserve(count);
-    const Hash image = hash_bytes(file.data(), file.size());
+    const seek::Hash image = seek::hash_bytes(file.data(), file.size());
     if (!store.find(image, count, own, record_)) {
       try {
         const bool regular = survey_.run(scan_, stream_, pixels_.codes(), kernels, spacing_, own);
@@ -60,9 +60,9 @@ class Seeker {
   Scan scan_;
   Stream stream_;
   Buffer<std::uint64_t> checkpoints_;
-  Record record_;
+  seek::Record record_;
   int spacing_ = 0;
 };
 
-}  // namespace detail::seek
+}  // namespace detail::jpeg
 LANEFEED_END_NAMESPACE
