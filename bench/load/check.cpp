@@ -206,7 +206,7 @@ int check(const lf::Catalog& catalog, const Flags& flags) {
   const std::size_t threads =
       lf::detail::place_workers(lf::detail::host_topology(), flags.loader.placement,
                                 flags.loader.threads)
-          .seats.size();
+          .workers.size();
   const Tally tally = Checker(catalog, flags.pipeline.decode).run(threads);
   (flags.json ? print_json : print_text)(catalog, tally);
   return tally.bad.empty() ? 0 : 1;

@@ -94,17 +94,17 @@ TEST_CASE("a container with CPUs 2 and 4, or a quota of 3 on a parent group") {
   const auto placed = [&](int ranks) {
     return place_workers(root.read(), local_rank(0, ranks, lf::Pinning::core), 0);
   };
-  CHECK(placed(1).seats.size() == 8);
+  CHECK(placed(1).workers.size() == 8);
   for (const auto& [name, text] : quota) root.put(name, text);
-  CHECK(placed(1).seats.size() == 3);
-  CHECK(placed(3).seats.size() == 1);
-  CHECK(placed(8).seats.size() == 1);
+  CHECK(placed(1).workers.size() == 3);
+  CHECK(placed(3).workers.size() == 1);
+  CHECK(placed(8).workers.size() == 1);
 
   root.put(cpuset, "2,4");
   const Placement placement = placed(1);
-  REQUIRE(placement.seats.size() == 2);
-  CHECK(placement.seats[0].cpus == cpus("2"));
-  CHECK(placement.seats[1].cpus == cpus("4"));
+  REQUIRE(placement.workers.size() == 2);
+  CHECK(placement.workers[0].cpus == cpus("2"));
+  CHECK(placement.workers[1].cpus == cpus("4"));
   CHECK(placement.warnings.empty());
 }
 
@@ -112,8 +112,8 @@ TEST_CASE("odd nodes are used as they are") {
   const FakeRoot root("0-3");
   const auto nodes_of_seats = [&] {
     std::vector<int> nodes;
-    for (const auto& seat : place_workers(root.read(), local_rank(0, 1), 0).seats) {
-      nodes.push_back(seat.node);
+    for (const auto& worker : place_workers(root.read(), local_rank(0, 1), 0).workers) {
+      nodes.push_back(worker.node);
     }
     return nodes;
   };
@@ -154,9 +154,9 @@ TEST_CASE("fast cores and first threads are taken first, and isolated CPUs are l
     root.put(cpu + name + "/topology/thread_siblings_list", "1-2");
   }
   CpuList order;
-  for (const auto& seat :
-       place_workers(root.read(), local_rank(0, 1, lf::Pinning::core), 5).seats) {
-    order.push_back(seat.cpus.at(0));
+  for (const auto& worker :
+       place_workers(root.read(), local_rank(0, 1, lf::Pinning::core), 5).workers) {
+    order.push_back(worker.cpus.at(0));
   }
   CHECK(order == CpuList{1, 0, 3, 2, 1});
 }
@@ -188,13 +188,13 @@ TEST_CASE("a caller's CPUs, node and pinning") {
   const auto placed = [&] { return place_workers(topology, options, 0); };
 
   options.pinning = lf::Pinning::off;
-  CHECK(placed().seats.size() == 4);
-  CHECK(placed().seats[0].cpus == cpus("0-15"));
+  CHECK(placed().workers.size() == 4);
+  CHECK(placed().workers[0].cpus == cpus("0-15"));
 
   options.pinning = lf::Pinning::core;
   options.node = 1;
-  CHECK(placed().seats.size() == 4);
-  CHECK(placed().seats[0].cpus == cpus("8-15"));
+  CHECK(placed().workers.size() == 4);
+  CHECK(placed().workers[0].cpus == cpus("8-15"));
   CHECK(placed().warnings.at(0).c_str() == Contains("about 2 ranks share CPUs 8-15"));
   options.node = 2;
   CHECK_THROWS_WITH_AS(placed(), "there is no NUMA node 2: this host has 0-1", lf::ArgumentError);
@@ -202,7 +202,7 @@ TEST_CASE("a caller's CPUs, node and pinning") {
   options.node = 1;
   options.cpus = "2-4,99";
   CHECK(placed().cpus == cpus("2-4"));
-  CHECK(placed().seats.size() == 3);
+  CHECK(placed().workers.size() == 3);
   CHECK(placed().warnings.at(0).c_str() == Contains("CPUs 99 are left out"));
   CHECK(placed().warnings.at(1).c_str() == Contains("node 1 has none of the CPUs 2-4"));
   options.cpus = "99";

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "lanefeed/data/image_folder.hpp"
-#include "lanefeed/loader/detail/verdict.hpp"
+#include "lanefeed/loader/detail/bottleneck_finder.hpp"
 #include "support/files.hpp"
 #include "support/jpeg.hpp"
 #include "support/loading.hpp"
@@ -274,7 +274,9 @@ TEST_CASE("the verdict for decoding turns on whether the workers got their CPUs"
   lf::detail::Placement placement;
   placement.cpus = {0, 1, 2, 3};
   placement.default_threads = 4;
-  const auto verdict = [&] { return lf::detail::Judge(report, placement, false).verdict(); };
+  const auto verdict = [&] {
+    return lf::detail::BottleneckFinder(report, placement, false).verdict();
+  };
   CHECK(verdict().first == lf::Bottleneck::decode);
   CHECK(verdict().second.c_str() == Contains("raise threads to 4"));
   for (lf::WorkerReport& worker : report.workers) worker.cpu_share = 0.25;

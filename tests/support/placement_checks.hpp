@@ -55,18 +55,18 @@ inline void check_one_rank(const Topology& topology, const KnownHost& host) {
   const Placement by_core = place_workers(topology, local_rank(0, 1, lanefeed::Pinning::core), 0);
   const Placement by_node = place_workers(topology, local_rank(0, 1), 0);
   CHECK(by_node.warnings.empty());
-  REQUIRE(by_core.seats.size() == host.cpus.size());
-  REQUIRE(by_node.seats.size() == host.cpus.size());
+  REQUIRE(by_core.workers.size() == host.cpus.size());
+  REQUIRE(by_node.workers.size() == host.cpus.size());
   CpuList taken;
   for (std::size_t i = 0; i < host.cpus.size(); ++i) {
-    REQUIRE(by_core.seats[i].cpus.size() == 1);
-    const int cpu = by_core.seats[i].cpus[0];
+    REQUIRE(by_core.workers[i].cpus.size() == 1);
+    const int cpu = by_core.workers[i].cpus[0];
     lanefeed::detail::add_cpu(taken, cpu);
     // Each further worker gets a new core, and a new node, for as long as there is one.
     CHECK(host.cores_in(taken) == std::min(i + 1, host.cores_in(host.cpus)));
     CHECK(host.nodes_in(taken) == std::min(i + 1, host.nodes_in(host.cpus)));
-    CHECK(by_node.seats[i].cpus == host.node_around(cpu));
-    CHECK(by_node.seats[i].node == host.node_of.at(cpu));
+    CHECK(by_node.workers[i].cpus == host.node_around(cpu));
+    CHECK(by_node.workers[i].node == host.node_of.at(cpu));
   }
   CHECK(taken == host.cpus);
 }
@@ -79,11 +79,11 @@ inline void check_unbound_ranks(const Topology& topology, const KnownHost& host,
   for (int rank = 0; rank < ranks; ++rank) {
     const Placement placement = place_workers(topology, local_rank(rank, ranks), 0);
     CHECK(placement.warnings.empty());
-    CHECK(placement.seats.size() == placement.cpus.size());
+    CHECK(placement.workers.size() == placement.cpus.size());
     CHECK(placement.cpus.size() * 8 >= host.cpus.size() / count * 7);
     if (count % host.nodes_in(host.cpus) == 0) CHECK(host.nodes_in(placement.cpus) == 1);
     for (const int cpu : placement.cpus) lanefeed::detail::add_cpu(all, cpu);
-    threads += placement.seats.size();
+    threads += placement.workers.size();
     cores += host.cores_in(placement.cpus);
   }
   CHECK(all == host.cpus);
@@ -103,8 +103,8 @@ inline void check_ranks_bound_to_nodes(Topology topology, const KnownHost& host,
     for (std::size_t i = 0; i < sharing; ++i) {
       const Placement placement = place_workers(topology, local_rank(rank++, ranks), 0);
       CHECK(placement.warnings.empty());
-      CHECK(placement.seats.size() == std::max<std::size_t>(node.size() / sharing, 1));
-      for (const auto& seat : placement.seats) CHECK(seat.cpus == node);
+      CHECK(placement.workers.size() == std::max<std::size_t>(node.size() / sharing, 1));
+      for (const auto& worker : placement.workers) CHECK(worker.cpus == node);
     }
   }
   CHECK(rank == ranks);
@@ -118,10 +118,10 @@ inline void check_ranks_bound_to_cpus(Topology topology, const KnownHost& host, 
     topology.mask.assign(first, first + each);
     const Placement placement = place_workers(topology, local_rank(rank, ranks), 0);
     CHECK(placement.warnings.empty());
-    CHECK(placement.seats.size() == each);
+    CHECK(placement.workers.size() == each);
     CpuList used;
-    for (const auto& seat : placement.seats) {
-      for (const int cpu : seat.cpus) lanefeed::detail::add_cpu(used, cpu);
+    for (const auto& worker : placement.workers) {
+      for (const int cpu : worker.cpus) lanefeed::detail::add_cpu(used, cpu);
     }
     CHECK(used == topology.mask);
   }

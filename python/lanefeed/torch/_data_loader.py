@@ -289,7 +289,7 @@ class DataLoader(Generic[Sample_co]):
         contents = read_contents(self.dataset)
         threads = 0 if self.num_workers is None else max(self.num_workers, 1)
         prefetch = self.prefetch_factor or 0
-        if prefetch:  # with batches smaller than the crew, that many would leave threads idle
+        if prefetch:  # with batches smaller than the pool, that many would leave threads idle
             prefetch *= -(-(threads or default_threads(self.placement)) // self.batch_size)
         rank, world_size = rank_of(self._sampler)
         options = {

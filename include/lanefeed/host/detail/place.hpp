@@ -18,7 +18,7 @@ namespace detail {
 
 inline constexpr int max_threads = 4096;
 
-struct Seat {
+struct WorkerPlacement {
   CpuList cpus;
   int node = no_node;  // no_node if unknown, or if `cpus` may span several
 };
@@ -27,8 +27,8 @@ struct Placement {
   LocalRank rank;
   CpuList cpus;             // this rank's
   int default_threads = 1;  // what those CPUs and the quota can keep running
-  std::vector<Seat> seats;  // one for each worker
-  bool narrowed = false;    // the calling thread has lost CPUs, probably by accident
+  std::vector<WorkerPlacement> workers;
+  bool narrowed = false;  // the calling thread has lost CPUs, probably by accident
   Vector<std::string> warnings;
 };
 
@@ -46,7 +46,7 @@ inline LocalRank local_rank_of(const PlacementOptions& options) {
 // An OpenMP runtime binds the thread that loads it to its first place, which is most often one
 // core. A launcher may do that too, but then there are about as many ranks as cores.
 inline bool looks_narrowed(const Topology& topology, LocalRank rank) {
-  const std::vector<Node> nodes = nodes_of(topology, topology.mask);
+  const std::vector<NumaNode> nodes = nodes_of(topology, topology.mask);
   const bool one_core = nodes.size() == 1 && nodes.front().cores.size() == 1;
   const std::string_view bind = environment_text("OMP_PROC_BIND");
   const bool openmp_binds = bind != "false" && bind != "FALSE" &&
@@ -82,7 +82,7 @@ inline void choose_node(const Topology& topology, int id, Placement& placement) 
     fail<ArgumentError>("there is no NUMA node %d: this host has %s", id,
                         format_cpu_list(topology.nodes).c_str());
   }
-  for (const Node& node : nodes_of(topology, placement.cpus)) {
+  for (const NumaNode& node : nodes_of(topology, placement.cpus)) {
     if (node.id == id) {
       placement.cpus = node.cpus;
       return;
@@ -92,27 +92,27 @@ inline void choose_node(const Topology& topology, int id, Placement& placement) 
                                          format_cpu_list(placement.cpus).c_str()));
 }
 
-// A seat for each CPU, best first: a thread of every core before any second one, the nodes in turn.
-inline std::vector<Seat> seats_in_order(const std::vector<Node>& nodes, const CpuList& cpus,
-                                        Pinning pinning) {
+// One for each CPU, best first: a thread of every core before any second one, the nodes in turn.
+inline std::vector<WorkerPlacement> placements_in_order(const std::vector<NumaNode>& nodes,
+                                                        const CpuList& cpus, Pinning pinning) {
   std::size_t most_cores = 0;
-  for (const Node& node : nodes) most_cores = std::max(most_cores, node.cores.size());
-  std::vector<Seat> seats;
-  for (std::size_t thread = 0; seats.size() < cpus.size(); ++thread) {
+  for (const NumaNode& node : nodes) most_cores = std::max(most_cores, node.cores.size());
+  std::vector<WorkerPlacement> ranked;
+  for (std::size_t thread = 0; ranked.size() < cpus.size(); ++thread) {
     for (std::size_t core = 0; core < most_cores; ++core) {
-      for (const Node& node : nodes) {
+      for (const NumaNode& node : nodes) {
         if (core >= node.cores.size() || thread >= node.cores[core].cpus.size()) continue;
         if (pinning == Pinning::core) {
-          seats.push_back({{node.cores[core].cpus[thread]}, node.id});
+          ranked.push_back({{node.cores[core].cpus[thread]}, node.id});
         } else if (pinning == Pinning::node) {
-          seats.push_back({node.cpus, node.id});
+          ranked.push_back({node.cpus, node.id});
         } else {
-          seats.push_back({cpus, no_node});
+          ranked.push_back({cpus, no_node});
         }
       }
     }
   }
-  return seats;
+  return ranked;
 }
 
 // `threads` 0 asks for the default. Throws ArgumentError for impossible options.
@@ -164,10 +164,10 @@ inline Placement place_workers(const Topology& topology, const PlacementOptions&
   }
   placement.default_threads = static_cast<int>(most);
 
-  const std::vector<Seat> seats =
-      seats_in_order(nodes_of(topology, placement.cpus), placement.cpus, pinning);
+  const std::vector<WorkerPlacement> ranked =
+      placements_in_order(nodes_of(topology, placement.cpus), placement.cpus, pinning);
   for (int i = 0; i < (threads > 0 ? threads : placement.default_threads); ++i) {
-    placement.seats.push_back(seats[static_cast<std::size_t>(i) % seats.size()]);
+    placement.workers.push_back(ranked[static_cast<std::size_t>(i) % ranked.size()]);
   }
   return placement;
 }

@@ -58,10 +58,10 @@ inline LocalRank launcher_rank() {
 }
 
 // One rank's part of `cores`: whole cores if there are enough, and never nothing.
-inline CpuList divide_cores(const std::vector<Core>& cores, LocalRank rank) {
+inline CpuList divide_cores(const std::vector<CpuCore>& cores, LocalRank rank) {
   Vector<CpuList> units;
   bool alike = true;
-  for (const Core& core : cores) {
+  for (const CpuCore& core : cores) {
     alike = alike && core.capacity == cores.front().capacity;
     if (cores.size() >= rank.count) {
       units.push_back(core.cpus);
@@ -87,9 +87,10 @@ inline CpuList divide_cores(const std::vector<Core>& cores, LocalRank rank) {
 
 // One rank's part of `nodes`. Ranks move in step, so the smallest part sets the pace: they keep
 // to one node each unless that would shrink it by over an eighth.
-inline CpuList divide_nodes(const std::vector<Node>& nodes, LocalRank rank) {
-  std::vector<Core> cores;
-  for (const Node& node : nodes) cores.insert(cores.end(), node.cores.begin(), node.cores.end());
+inline CpuList divide_nodes(const std::vector<NumaNode>& nodes, LocalRank rank) {
+  std::vector<CpuCore> cores;
+  for (const NumaNode& node : nodes)
+    cores.insert(cores.end(), node.cores.begin(), node.cores.end());
 
   // Each further rank goes to the node that can give it most.
   Vector<std::size_t> ranks_on(nodes.size());
@@ -113,10 +114,10 @@ inline CpuList divide_nodes(const std::vector<Node>& nodes, LocalRank rank) {
 
 // How many of `ranks` were likely bound to the same `cpus`, if the launcher spread them evenly.
 inline std::size_t ranks_sharing(const Topology& topology, const CpuList& cpus, std::size_t ranks) {
-  const std::vector<Node> nodes = nodes_of(topology, topology.allowed);
+  const std::vector<NumaNode> nodes = nodes_of(topology, topology.allowed);
   std::size_t whole_nodes = 0;
   std::size_t cpus_in_whole_nodes = 0;
-  for (const Node& node : nodes) {
+  for (const NumaNode& node : nodes) {
     if (cpus_without(node.cpus, cpus).empty()) {
       ++whole_nodes;
       cpus_in_whole_nodes += node.cpus.size();

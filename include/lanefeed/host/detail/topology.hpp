@@ -103,31 +103,31 @@ inline Topology read_topology(const std::string& root, CpuList mask = {}, CpuLis
 }
 
 // The hardware threads of one core.
-struct Core {
+struct CpuCore {
   int id = 0;
   int capacity = 0;
   CpuList cpus;
 };
 
-struct Node {
+struct NumaNode {
   int id = no_node;
   CpuList cpus;
-  std::vector<Core> cores;  // the fastest first
+  std::vector<CpuCore> cores;  // the fastest first
 };
 
 // `cpus` by node and core. Only nodes that have some of them appear, in the order of their ids.
-inline std::vector<Node> nodes_of(const Topology& topology, const CpuList& cpus) {
-  std::vector<Node> nodes;
+inline std::vector<NumaNode> nodes_of(const Topology& topology, const CpuList& cpus) {
+  std::vector<NumaNode> nodes;
   for (const HostCpu& cpu : topology.cpus) {
     if (!has_cpu(cpus, cpu.id)) continue;
     auto node = std::find_if(nodes.begin(), nodes.end(), [&](auto& n) { return n.id >= cpu.node; });
     if (node == nodes.end() || node->id != cpu.node) node = nodes.insert(node, {cpu.node, {}, {}});
     node->cpus.push_back(cpu.id);
 
-    std::vector<Core>& cores = node->cores;
+    std::vector<CpuCore>& cores = node->cores;
     auto core = std::find_if(cores.begin(), cores.end(), [&](auto& c) { return c.id == cpu.core; });
     if (core == cores.end()) {
-      const auto slower = [&](const Core& other) { return other.capacity < cpu.capacity; };
+      const auto slower = [&](const CpuCore& other) { return other.capacity < cpu.capacity; };
       core = cores.insert(std::find_if(cores.begin(), cores.end(), slower),
                           {cpu.core, cpu.capacity, {}});
     }

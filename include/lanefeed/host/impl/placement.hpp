@@ -19,7 +19,7 @@ inline std::string describe_topology(const Topology& topology) {
   text += topology.quota > 0 ? formatted("CPU quota      %g\n", topology.quota)
                              : "CPU quota      none\n";
   CpuList unused = topology.nodes;
-  for (const Node& node : nodes_of(topology, topology.allowed)) {
+  for (const NumaNode& node : nodes_of(topology, topology.allowed)) {
     text += node.id == no_node ? "no node        " : formatted("node %-9d ", node.id);
     text += formatted("CPUs %s (%s)\n", format_cpu_list(node.cpus).c_str(),
                       counted(node.cores.size(), "core").c_str());
@@ -35,14 +35,14 @@ inline std::string describe_topology(const Topology& topology) {
 inline std::string describe_seats(const Placement& placement) {
   std::string text =
       formatted("local rank     %zu of %zu\n", placement.rank.index, placement.rank.count);
-  text += formatted("threads        %zu (default %d)\n", placement.seats.size(),
+  text += formatted("threads        %zu (default %d)\n", placement.workers.size(),
                     placement.default_threads);
-  // A line for each node and each kind of seat: its workers' number, and all their CPUs.
+  // A line for each node and each kind of pinning: its workers' number, and all their CPUs.
   std::map<std::pair<int, bool>, std::pair<std::size_t, CpuList>> groups;
-  for (const Seat& seat : placement.seats) {
-    auto& [workers, cpus] = groups[{seat.node, seat.cpus.size() == 1}];
+  for (const WorkerPlacement& worker : placement.workers) {
+    auto& [workers, cpus] = groups[{worker.node, worker.cpus.size() == 1}];
     ++workers;
-    for (const int cpu : seat.cpus) add_cpu(cpus, cpu);
+    for (const int cpu : worker.cpus) add_cpu(cpus, cpu);
   }
   for (const auto& [kind, group] : groups) {
     text += formatted("%-14s on %s %s", counted(group.first, "worker").c_str(),

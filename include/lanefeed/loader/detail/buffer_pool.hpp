@@ -24,20 +24,20 @@ class BufferPool {
   // Keeps at most `spares` free buffers.
   BufferPool(std::size_t bytes, std::size_t alignment, std::size_t spares, Allocate allocate)
       : bytes_(bytes), alignment_(alignment), allocate_(std::move(allocate)) {
-    shelf_->limit = spares;
+    free_list_->limit = spares;
   }
 
   // Null if the caller's buffers have run out.
   std::shared_ptr<void> take() {
-    std::shared_ptr<void> buffer = shelf_->take();
+    std::shared_ptr<void> buffer = free_list_->take();
     if (!buffer) buffer = allocate();
     if (!buffer) return nullptr;
-    const auto lease = std::make_shared<Lease>(shelf_, std::move(buffer));
-    return {lease, lease->buffer.get()};
+    const auto taken = std::make_shared<TakenBuffer>(free_list_, std::move(buffer));
+    return {taken, taken->buffer.get()};
   }
 
  private:
-  struct Shelf {
+  struct FreeList {
     std::shared_ptr<void> take() {
       const std::lock_guard<std::mutex> lock(mutex);
       if (free.empty()) return nullptr;
@@ -52,20 +52,20 @@ class BufferPool {
     const long process = process_id();
   };
 
-  struct Lease {
-    Lease(const std::shared_ptr<Shelf>& from, std::shared_ptr<void> memory)
-        : shelf(from), buffer(std::move(memory)) {}
-    Lease(const Lease&) = delete;
-    Lease& operator=(const Lease&) = delete;
-    ~Lease() {
-      const std::shared_ptr<Shelf> home = shelf.lock();
+  struct TakenBuffer {
+    TakenBuffer(const std::shared_ptr<FreeList>& from, std::shared_ptr<void> memory)
+        : free_list(from), buffer(std::move(memory)) {}
+    TakenBuffer(const TakenBuffer&) = delete;
+    TakenBuffer& operator=(const TakenBuffer&) = delete;
+    ~TakenBuffer() {
+      const std::shared_ptr<FreeList> home = free_list.lock();
       // In the child of a fork, the mutex may be held by a thread that does not exist.
       if (!home || home->process != process_id()) return;
       const std::lock_guard<std::mutex> lock(home->mutex);
       if (home->free.size() < home->limit) home->free.push_back(std::move(buffer));
     }
 
-    std::weak_ptr<Shelf> shelf;
+    std::weak_ptr<FreeList> free_list;
     std::shared_ptr<void> buffer;
   };
 
@@ -89,7 +89,7 @@ class BufferPool {
   std::size_t bytes_;
   std::size_t alignment_;
   Allocate allocate_;
-  std::shared_ptr<Shelf> shelf_ = std::make_shared<Shelf>();
+  std::shared_ptr<FreeList> free_list_ = std::make_shared<FreeList>();
 };
 
 }  // namespace detail

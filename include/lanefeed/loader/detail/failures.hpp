@@ -11,7 +11,7 @@
 
 #include "lanefeed/loader/detail/journal.hpp"
 #include "lanefeed/loader/detail/reading.hpp"
-#include "lanefeed/loader/detail/sample_runner.hpp"
+#include "lanefeed/loader/detail/slot_filler.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -49,7 +49,7 @@ inline std::uint64_t bad_slots(const std::vector<Failure>& failures) {
   if (failure.kind == Failure::Kind::memory) fail<Error>("%s", text.c_str());
   if (on_error == OnError::skip) {
     fail<DataError>("gave up skipping: %" PRIu64 " samples in a row were bad. The last was %s",
-                    SampleRunner::max_attempts, text.c_str());
+                    SlotFiller::max_attempts, text.c_str());
   }
   if (failure.kind == Failure::Kind::argument) fail<ArgumentError>("%s", text.c_str());
   fail<DataError>("%s", text.c_str());

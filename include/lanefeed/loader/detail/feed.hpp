@@ -16,13 +16,13 @@
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/host/detail/descriptor.hpp"
 #include "lanefeed/loader/batch.hpp"
-#include "lanefeed/loader/detail/crew.hpp"
+#include "lanefeed/loader/detail/bottleneck_finder.hpp"
 #include "lanefeed/loader/detail/failures.hpp"
 #include "lanefeed/loader/detail/journal.hpp"
 #include "lanefeed/loader/detail/loader_index.hpp"
 #include "lanefeed/loader/detail/prefetcher.hpp"
-#include "lanefeed/loader/detail/verdict.hpp"
 #include "lanefeed/loader/detail/watchdog.hpp"
+#include "lanefeed/loader/detail/worker_pool.hpp"
 #include "lanefeed/pipeline/detail/pipeline_access.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -93,8 +93,8 @@ class Feed {
     } else {
       if (!options_.synthetic) prefetcher_->fill(1);
       // First, so that the batch is still to come if `on_warning` throws.
-      record_failures(crew_->queue().front().failures, source(), journal_);
-      const std::unique_ptr<Job> job = crew_->queue().pop();
+      record_failures(workers_->queue().front().failures, source(), journal_);
+      const std::unique_ptr<BatchJob> job = workers_->queue().pop();
       ++state_.batches;
       state_.bad += bad_slots(job->failures);
       check_failures(job->failures, source(), options_, {state_.bad, epoch_samples_});
@@ -107,14 +107,15 @@ class Feed {
 
   Report report() {
     Report report = journal_.report();
-    crew_->add_to(report);
-    if (const std::shared_ptr<SeekIndex>& index = crew_->task().pipeline.options().decode.index) {
+    workers_->add_to(report);
+    if (const std::shared_ptr<SeekIndex>& index =
+            workers_->inputs().pipeline.options().decode.index) {
       report.index = index->stats();
       report.index_advice = index_advice(*index, options_.world_size > 1 || given_shards_);
     }
     for (SlowSample& sample : report.slowest) sample.name = name_of(source(), sample.index);
     std::tie(report.bottleneck, report.verdict) =
-        Judge(report, placement_, options_.synthetic).verdict();
+        BottleneckFinder(report, placement_, options_.synthetic).verdict();
     return report;
   }
 
@@ -161,18 +162,18 @@ class Feed {
       const Clock::time_point now = Clock::now();
       return seconds_of(now - start) < std::min(feed->timeout_, 1.0) ||
              (!feed->watchdog_.saw_stuck_sample() &&
-              seconds_of(now - feed->crew_->newest()) < feed->timeout_);
+              seconds_of(now - feed->workers_->newest()) < feed->timeout_);
     });
     delete feed;
   }
 
   template <class Patient>
   bool close_while(Patient patient) {
-    if (process_ != process_id() || !crew_) return true;
+    if (process_ != process_id() || !workers_) return true;
     if (!closed_) {
       closed_ = true;
       journal_.turn_to(Journal::Turn::nobody);
-      all_ended_ = crew_->stop(patient);
+      all_ended_ = workers_->stop(patient);
       prefetcher_.reset();
       ready_made_.reset();
     }
@@ -182,22 +183,22 @@ class Feed {
   void start_workers(std::shared_ptr<const Source> source, Pipeline pipeline) {
     const Topology topology = host_topology();
     placement_ = place_workers(topology, options_.placement, options_.threads);
-    const std::size_t threads = placement_.seats.size();
+    const std::size_t threads = placement_.workers.size();
     pipeline = PipelineAccess::with_index(
         pipeline, choose_index(*source, pipeline.options().decode, options_, journal_));
-    crew_ = Crew::start(
+    workers_ = WorkerPool::start(
         {std::move(source), std::move(pipeline), options_.on_error, read_ahead_distance(threads)},
-        placement_.seats, topology.mask);
-    prefetcher_.emplace(crew_->queue(), options_, shape_, state_.samples,
+        placement_.workers, topology.mask);
+    prefetcher_.emplace(workers_->queue(), options_, shape_, state_.samples,
                         options_.synthetic ? 1 : prefetch_depth(options_, threads));
     for (const std::string& warning : placement_.warnings) journal_.warn(warning);
-    if (crew_->pin_error() != 0) {
+    if (workers_->pin_error() != 0) {
       journal_.warn("the workers run unpinned, since pinning was refused: " +
-                    system_message(crew_->pin_error()));
+                    system_message(workers_->pin_error()));
     }
   }
 
-  const Source& source() const { return *crew_->task().source; }
+  const Source& source() const { return *workers_->inputs().source; }
 
   void check_open() const {
     if (closed_) fail<ArgumentError>("the loader is closed");
@@ -249,8 +250,8 @@ class Feed {
       prefetcher_->check_not_starved();
       const std::chrono::duration<double> slice(left > 0 ? std::min({left, timeout_ / 4, 0.25})
                                                          : 0);
-      if (crew_->queue().wait(std::chrono::ceil<Clock::duration>(slice))) return true;
-      watchdog_.check(*crew_, journal_, [this] { return report(); });
+      if (workers_->queue().wait(std::chrono::ceil<Clock::duration>(slice))) return true;
+      watchdog_.check(*workers_, journal_, [this] { return report(); });
       if (!(left > 0)) return false;
     }
   }
@@ -264,7 +265,7 @@ class Feed {
   Journal journal_;
   Watchdog watchdog_;
   Placement placement_;
-  std::shared_ptr<Crew> crew_;
+  std::shared_ptr<WorkerPool> workers_;
   std::optional<Prefetcher> prefetcher_;
 
   std::uint64_t ticket_ = 0;  // tells the current Epoch from earlier ones

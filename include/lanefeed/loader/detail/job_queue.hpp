@@ -16,15 +16,15 @@
 #include <utility>
 #include <vector>
 
-#include "lanefeed/loader/detail/job.hpp"
+#include "lanefeed/loader/detail/batch_job.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
 class JobQueue {
  public:
-  struct Claim {
-    Job* job = nullptr;
+  struct ClaimedSlot {
+    BatchJob* job = nullptr;
     std::size_t slot = 0;
   };
 
@@ -32,9 +32,9 @@ class JobQueue {
 
   // Finishes `claim`, if it has a job, and sleeps until there is another sample to claim. Returns
   // false once the queue has stopped.
-  bool exchange(Claim& claim, std::vector<Failure>& failures) {
+  bool exchange(ClaimedSlot& claim, std::vector<Failure>& failures) {
     std::unique_lock<std::mutex> lock(mutex_);
-    if (Job* job = claim.job) {
+    if (BatchJob* job = claim.job) {
       std::move(failures.begin(), failures.end(), std::back_inserter(job->failures));
       if (++job->finished == (job->discarded ? job->claimed : job->count)) {
         job_finished_.notify_one();
@@ -44,7 +44,7 @@ class JobQueue {
     const bool sleeps = !may_go();
     work_added_.wait(lock, may_go);
     if (stopped_) return false;
-    Job& job = *jobs_[open_];
+    BatchJob& job = *jobs_[open_];
     claim = {&job, job.claimed++};
     if (job.claimed == job.count) ++open_;
     if (sleeps && may_go()) {
@@ -59,11 +59,11 @@ class JobQueue {
 
   std::size_t size() const { return jobs_.size(); }
   // Once it is finished, no worker touches it.
-  Job& front() { return *jobs_.front(); }
+  BatchJob& front() { return *jobs_.front(); }
   // Jobs that were thrown away, but whose buffers workers are still writing to.
   std::size_t discarded() const { return discarded_.size(); }
 
-  void push(std::unique_ptr<Job> job) {
+  void push(std::unique_ptr<BatchJob> job) {
     std::unique_lock<std::mutex> lock(mutex_);
     jobs_.push_back(std::move(job));
     lock.unlock();
@@ -80,7 +80,7 @@ class JobQueue {
   }
 
   // The first job, which is finished.
-  std::unique_ptr<Job> pop() {
+  std::unique_ptr<BatchJob> pop() {
     const std::lock_guard<std::mutex> lock(mutex_);
     return unlink_front();
   }
@@ -99,7 +99,7 @@ class JobQueue {
 
   void free_discarded() {
     while (!discarded_.empty()) {
-      std::unique_ptr<Job> job;  // dies after the lock is released
+      std::unique_ptr<BatchJob> job;  // dies after the lock is released
       const std::lock_guard<std::mutex> lock(mutex_);
       const auto found = drained();
       if (found == discarded_.end()) return;
@@ -123,10 +123,10 @@ class JobQueue {
   }
 
  private:
-  using Jobs = std::deque<std::unique_ptr<Job>>;
+  using Jobs = std::deque<std::unique_ptr<BatchJob>>;
 
-  std::unique_ptr<Job> unlink_front() {
-    std::unique_ptr<Job> job = std::move(jobs_.front());
+  std::unique_ptr<BatchJob> unlink_front() {
+    std::unique_ptr<BatchJob> job = std::move(jobs_.front());
     jobs_.pop_front();
     if (open_ > 0) --open_;
     return job;

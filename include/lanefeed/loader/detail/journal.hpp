@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "lanefeed/core/detail/unshared.hpp"
-#include "lanefeed/loader/detail/job.hpp"
+#include "lanefeed/loader/detail/batch_job.hpp"
 #include "lanefeed/loader/detail/statistics.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -34,20 +34,20 @@ class Journal {
 
   void start_up() {
     const std::lock_guard<std::mutex> lock(mutex_);
-    steps_.start_up();
+    times_.start_up();
   }
 
   void delivered(std::size_t samples) {
     const std::lock_guard<std::mutex> lock(mutex_);
     charge();
-    steps_.finish_step(samples);
+    times_.finish_step(samples);
   }
 
   // For the batch that is still to come.
   double seconds_waited() {
     const std::lock_guard<std::mutex> lock(mutex_);
     charge();
-    return steps_.waiting();
+    return times_.waiting();
   }
 
   void warn(const std::string& message) {
@@ -78,7 +78,7 @@ class Journal {
   Report report() {
     const std::lock_guard<std::mutex> lock(mutex_);
     if (turn_ == Turn::loader) charge();
-    Report report = steps_.report();
+    Report report = times_.report();
     report.bad_samples = bad_samples_;
     report.warnings = to_public(warnings_);
     return report;
@@ -87,15 +87,15 @@ class Journal {
  private:
   void charge() {
     const Clock::time_point before = std::exchange(mark_, Clock::now());
-    if (turn_ == Turn::loader) steps_.add_wait(seconds_of(mark_ - before));
-    if (turn_ == Turn::consumer) steps_.add_consumer(seconds_of(mark_ - before));
+    if (turn_ == Turn::loader) times_.add_wait(seconds_of(mark_ - before));
+    if (turn_ == Turn::consumer) times_.add_consumer(seconds_of(mark_ - before));
   }
 
   const Warn on_warning_;
   std::mutex mutex_;
   Turn turn_ = Turn::nobody;
   Clock::time_point mark_;
-  StepLog steps_;
+  ConsumerTimes times_;
   std::set<std::size_t> bad_indices_;
   std::vector<BadSample> bad_samples_;
   Vector<std::string> warnings_;

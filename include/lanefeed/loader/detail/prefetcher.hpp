@@ -36,7 +36,7 @@ class Prefetcher {
   // Makes `batch` of `order` the next to come. Returns whether it was on its way already.
   bool seek(std::shared_ptr<const EpochOrder> order, std::size_t batch) {
     asked_epoch_ = order->epoch();
-    const std::size_t stale = queue_.find([&](const Job& job) {
+    const std::size_t stale = queue_.find([&](const BatchJob& job) {
       return !order->given() && !job.order->given() && job.order->epoch() == order->epoch() &&
              job.first == batch * options_.batch_size;
     });
@@ -82,7 +82,7 @@ class Prefetcher {
   }
 
   void push(std::shared_ptr<void> buffer) {
-    auto job = std::make_unique<Job>();
+    auto job = std::make_unique<BatchJob>();
     job->order = order_;
     job->first = next_batch_ * options_.batch_size;
     job->count = std::min(options_.batch_size, order_->size() - job->first);

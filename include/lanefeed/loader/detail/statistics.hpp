@@ -53,7 +53,7 @@ class SlowestSamples {
 };
 
 // The consumer's side: its waits, and the time between them.
-class StepLog {
+class ConsumerTimes {
  public:
   static constexpr std::size_t window = 4096;
 

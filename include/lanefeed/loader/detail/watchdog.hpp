@@ -6,10 +6,10 @@
 #include <string>
 #include <utility>
 
-#include "lanefeed/loader/detail/crew.hpp"
 #include "lanefeed/loader/detail/duration_text.hpp"
 #include "lanefeed/loader/detail/journal.hpp"
 #include "lanefeed/loader/detail/reading.hpp"
+#include "lanefeed/loader/detail/worker_pool.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -23,26 +23,27 @@ class Watchdog {
 
   // Throws TimeoutError for a stuck sample that holds the consumer up. `report` makes a Report.
   template <class MakeReport>
-  void check(Crew& crew, Journal& journal, MakeReport report) {
-    const JobQueue& queue = crew.queue();
-    const auto is_wanted = [&](const Crew::InHand& sample) {
-      return queue.find([&](const Job& job) { return &job == sample.job; }) < queue.size();
+  void check(WorkerPool& workers, Journal& journal, MakeReport report) {
+    const JobQueue& queue = workers.queue();
+    const auto is_wanted = [&](const WorkerPool::ActiveSample& sample) {
+      return queue.find([&](const BatchJob& job) { return &job == sample.job; }) < queue.size();
     };
     // A sample of an epoch that was left matters only if it keeps the wanted ones from starting.
     const double waited = journal.seconds_waited();
-    const std::optional<Crew::InHand> wanted = crew.oldest(is_wanted);
-    const std::optional<Crew::InHand> suspect =
-        wanted ? wanted : crew.oldest([](const Crew::InHand& /*sample*/) { return true; });
+    const std::optional<WorkerPool::ActiveSample> wanted = workers.oldest(is_wanted);
+    const std::optional<WorkerPool::ActiveSample> suspect =
+        wanted ? wanted
+               : workers.oldest([](const WorkerPool::ActiveSample& /*sample*/) { return true; });
     if (stays_overdue(suspect) && (wanted || waited > timeout_)) {
       saw_stuck_sample_ = true;
-      fail<TimeoutError>("%s, past the time-out of %g s", describe(crew, *suspect).c_str(),
+      fail<TimeoutError>("%s, past the time-out of %g s", describe(workers, *suspect).c_str(),
                          timeout_);
     }
     // Samples that are slow but under the time-out can still add up to an hour a batch.
     if (warned_ || waited < std::min(timeout_ / 2, 10.0)) return;
     warned_ = true;
     std::string text = "waited " + duration_text(waited) + " for one batch";
-    if (suspect) text += "; " + describe(crew, *suspect);
+    if (suspect) text += "; " + describe(workers, *suspect);
     // The verdict is about the whole run, so it explains only a stall that is much of the run.
     const Report all = report();
     if (2 * waited >= all.startup_seconds + all.wait_seconds + all.consumer_seconds) {
@@ -53,7 +54,7 @@ class Watchdog {
 
  private:
   // The whole process may have been stopped, as by Ctrl-Z, so a sample gets a moment more.
-  bool stays_overdue(const std::optional<Crew::InHand>& sample) {
+  bool stays_overdue(const std::optional<WorkerPool::ActiveSample>& sample) {
     const Clock::time_point now = Clock::now();
     if (!sample || seconds_of(now - sample->since) <= timeout_) {
       overdue_since_ = {};
@@ -63,8 +64,8 @@ class Watchdog {
     return seconds_of(now - overdue_seen_) >= std::min(timeout_ / 4, 1.0);
   }
 
-  static std::string describe(const Crew& crew, const Crew::InHand& sample) {
-    return name_of(*crew.task().source, sample.index) + " has been in " +
+  static std::string describe(const WorkerPool& workers, const WorkerPool::ActiveSample& sample) {
+    return name_of(*workers.inputs().source, sample.index) + " has been in " +
            (sample.in_source ? "the source" : "decoding or the steps") + " for " +
            duration_text(seconds_of(Clock::now() - sample.since));
   }

@@ -23,7 +23,7 @@ LANEFEED_INLINE bool build_seek_index(const Source& source, const std::string& p
   PlacementOptions whole_host;
   whole_host.local_world_size = 1;
   const std::size_t threads =
-      detail::place_workers(detail::host_topology(), whole_host, options.threads).seats.size();
+      detail::place_workers(detail::host_topology(), whole_host, options.threads).workers.size();
 
   const auto is_built = [&] {
     const OpenedFile file(path);

@@ -30,7 +30,7 @@ struct Failure {
   bool replaced = false;  // another sample was tried in its place
 };
 
-struct Job {
+struct BatchJob {
   // Fixed before any worker sees the job.
   std::shared_ptr<const EpochOrder> order;
   std::size_t first = 0;  // its place in that order

@@ -13,11 +13,11 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-class Judge {
+class BottleneckFinder {
  public:
   using Verdict = std::pair<Bottleneck, std::string>;
 
-  Judge(const Report& report, const Placement& placement, bool synthetic)
+  BottleneckFinder(const Report& report, const Placement& placement, bool synthetic)
       : report_(report),
         placement_(placement),
         synthetic_(synthetic),

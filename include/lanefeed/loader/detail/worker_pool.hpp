@@ -19,59 +19,61 @@
 #include "lanefeed/host/detail/place.hpp"
 #include "lanefeed/host/detail/system.hpp"
 #include "lanefeed/loader/detail/job_queue.hpp"
-#include "lanefeed/loader/detail/sample_runner.hpp"
+#include "lanefeed/loader/detail/slot_filler.hpp"
 #include "lanefeed/loader/detail/statistics.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-// Each thread shares the ownership of its Crew, so one that is stuck can be left behind.
-class Crew {
+// Each thread shares the ownership of its WorkerPool, so one that is stuck can be left behind.
+class WorkerPool {
  public:
   // A sample that a worker has in hand.
-  struct InHand {
+  struct ActiveSample {
     std::size_t index;
     Clock::time_point since;
     bool in_source;
-    const Job* job;  // only to compare
+    const BatchJob* job;  // only to compare
   };
 
-  explicit Crew(Task task) : task_(std::move(task)) {}
+  explicit WorkerPool(WorkerInputs inputs) : inputs_(std::move(inputs)) {}
 
-  // Returns when every worker is in its seat. `inherited` is the calling thread's mask.
-  static std::shared_ptr<Crew> start(Task task, const std::vector<Seat>& seats,
-                                     const CpuList& inherited) {
-    auto crew = std::make_shared<Crew>(std::move(task));
-    crew->workers_.resize(seats.size());
-    crew->threads_.reserve(seats.size());
+  // Returns when every worker has been pinned. `inherited` is the calling thread's mask.
+  static std::shared_ptr<WorkerPool> start(WorkerInputs inputs,
+                                           const std::vector<WorkerPlacement>& placements,
+                                           const CpuList& inherited) {
+    auto pool = std::make_shared<WorkerPool>(std::move(inputs));
+    pool->workers_.resize(placements.size());
+    pool->threads_.reserve(placements.size());
     try {
-      for (const Seat& seat : seats) {
-        crew->threads_.emplace_back([crew, number = crew->threads_.size(), seat, inherited] {
-          crew->work(number, seat, inherited);
+      for (const WorkerPlacement& placement : placements) {
+        pool->threads_.emplace_back([pool, number = pool->threads_.size(), placement, inherited] {
+          pool->work(number, placement, inherited);
         });
       }
     } catch (const std::exception& error) {
-      const std::size_t started = crew->threads_.size();
-      crew->queue_.stop();
-      for (std::thread& thread : crew->threads_) thread.join();
-      fail<Error>("could start only %zu of %zu threads: %s", started, seats.size(), error.what());
+      const std::size_t started = pool->threads_.size();
+      pool->queue_.stop();
+      for (std::thread& thread : pool->threads_) thread.join();
+      fail<Error>("could start only %zu of %zu threads: %s", started, placements.size(),
+                  error.what());
     }
-    std::unique_lock<std::mutex> lock(crew->roll_mutex_);
-    crew->roll_changed_.wait(lock, [&] { return crew->seated_ == seats.size(); });
-    return crew;
+    std::unique_lock<std::mutex> lock(pool->running_mutex_);
+    pool->running_changed_.wait(lock, [&] { return pool->running_ == placements.size(); });
+    return pool;
   }
 
   JobQueue& queue() { return queue_; }
-  const Task& task() const { return task_; }
+  const WorkerInputs& inputs() const { return inputs_; }
   // The errno with which some worker's pinning was refused, or 0.
   int pin_error() const { return pin_error_; }
 
   // Of those for which `counts` holds, the one that has been in hand longest.
   template <class Predicate>
-  std::optional<InHand> oldest(Predicate counts) const {
-    std::optional<InHand> oldest;
+  std::optional<ActiveSample> oldest(Predicate counts) const {
+    std::optional<ActiveSample> oldest;
     for (const Worker& worker : workers_) {
-      const std::optional<InHand> sample = in_hand(worker);
+      const std::optional<ActiveSample> sample = active_sample(worker);
       if (sample && counts(*sample) && (!oldest || sample->since < oldest->since)) oldest = sample;
     }
     return oldest;
@@ -86,7 +88,7 @@ class Crew {
       for (const SlowSample& sample : worker.slowest.samples()) {
         slowest.add(sample.index, sample.seconds, sample.times);
       }
-      if (const std::optional<InHand> sample = in_hand(worker)) {
+      if (const std::optional<ActiveSample> sample = active_sample(worker)) {
         StageSeconds so_far;
         (sample->in_source ? so_far.source : so_far.decode) =
             seconds_of(Clock::now() - sample->since);
@@ -114,16 +116,16 @@ class Crew {
   // false if there are any. Call it once.
   template <class Patient>
   bool stop(Patient patient) {
-    for (Worker& worker : workers_) worker.progress.abandon = true;
+    for (Worker& worker : workers_) worker.activity.abandon = true;
     queue_.stop();
     {
-      std::unique_lock<std::mutex> lock(roll_mutex_);
+      std::unique_lock<std::mutex> lock(running_mutex_);
       // A worker with nothing in hand is about to end, so it is always waited for.
-      const auto stuck = [](const Worker& worker) { return in_hand(worker).has_value(); };
-      while (seated_ > 0 &&
-             (patient() || seated_ > static_cast<std::size_t>(
-                                         std::count_if(workers_.begin(), workers_.end(), stuck)))) {
-        roll_changed_.wait_for(lock, std::chrono::milliseconds(5));
+      const auto stuck = [](const Worker& worker) { return active_sample(worker).has_value(); };
+      while (running_ > 0 &&
+             (patient() || running_ > static_cast<std::size_t>(std::count_if(
+                                          workers_.begin(), workers_.end(), stuck)))) {
+        running_changed_.wait_for(lock, std::chrono::milliseconds(5));
       }
     }
     bool all = true;
@@ -141,14 +143,14 @@ class Crew {
   // The start of the sample that was taken up last among those in hand.
   Clock::time_point newest() const {
     Clock::time_point newest;
-    for (const Worker& worker : workers_) newest = std::max(newest, worker.progress.since.load());
+    for (const Worker& worker : workers_) newest = std::max(newest, worker.activity.since.load());
     return newest;
   }
 
  private:
   // Aligned, so that no two workers write to one cache line.
   struct alignas(128) Worker {
-    Progress progress;
+    WorkerActivity activity;
     // Only a report ever contends for it.
     std::mutex mutex;
     CpuList allowed_cpus;
@@ -162,70 +164,72 @@ class Crew {
     bool ended = false;
   };
 
-  // Signs a worker off, even if its thread is cancelled.
-  struct Shift {
-    ~Shift() {
-      worker.progress.since = Clock::time_point();
+  // Marks a worker as ended, even if its thread is cancelled.
+  struct ExitNotice {
+    ~ExitNotice() {
+      worker.activity.since = Clock::time_point();
       {
         const std::lock_guard<std::mutex> lock(worker.mutex);
         worker.cpu_seconds = worker.clock.seconds();
         worker.ended = true;
       }
-      const std::lock_guard<std::mutex> lock(crew.roll_mutex_);
-      if (--crew.seated_ == 0) crew.roll_changed_.notify_all();
+      const std::lock_guard<std::mutex> lock(pool.running_mutex_);
+      if (--pool.running_ == 0) pool.running_changed_.notify_all();
     }
 
-    Crew& crew;
+    WorkerPool& pool;
     Worker& worker;
   };
 
-  static std::optional<InHand> in_hand(const Worker& worker) {
-    const Clock::time_point since = worker.progress.since;
+  static std::optional<ActiveSample> active_sample(const Worker& worker) {
+    const Clock::time_point since = worker.activity.since;
     if (since == Clock::time_point()) return std::nullopt;
-    return InHand{worker.progress.index, since, worker.progress.in_source, worker.progress.job};
+    return ActiveSample{worker.activity.index, since, worker.activity.in_source,
+                        worker.activity.job};
   }
 
-  void take_seat(std::size_t number, const Seat& seat, const CpuList& inherited) {
-    const int error = seat.cpus == inherited ? 0 : pin_thread(seat.cpus);
+  void set_up_thread(std::size_t number, const WorkerPlacement& placement,
+                     const CpuList& inherited) {
+    const int error = placement.cpus == inherited ? 0 : pin_thread(placement.cpus);
     name_worker_thread(number);
     Worker& worker = workers_[number];
     worker.allowed_cpus = thread_cpus();
     worker.used_cpus.reserve(worker.allowed_cpus.size());
-    worker.node = error == 0 ? seat.node : no_node;
+    worker.node = error == 0 ? placement.node : no_node;
     worker.clock = ThreadClock::of_this_thread();
-    const std::lock_guard<std::mutex> lock(roll_mutex_);
+    const std::lock_guard<std::mutex> lock(running_mutex_);
     if (error != 0) pin_error_ = error;
-    if (++seated_ == workers_.size()) roll_changed_.notify_all();
+    if (++running_ == workers_.size()) running_changed_.notify_all();
   }
 
-  void work(std::size_t number, const Seat& seat, const CpuList& inherited) {
+  void work(std::size_t number, const WorkerPlacement& placement, const CpuList& inherited) {
     // Pinned first, so that the scratch is first touched on its own node.
-    take_seat(number, seat, inherited);
+    set_up_thread(number, placement, inherited);
     on_buffer_pages = drop_pages;
     Worker& worker = workers_[number];
-    const Shift shift{*this, worker};
-    SampleRunner runner(task_, worker.progress);
-    JobQueue::Claim claim;
-    Outcome outcome;
-    while (queue_.exchange(claim, outcome.failures)) {
-      runner.run(*claim.job, claim.slot, outcome);
+    const ExitNotice notice{*this, worker};
+    SlotFiller filler(inputs_, worker.activity);
+    JobQueue::ClaimedSlot claim;
+    SlotResult result;
+    while (queue_.exchange(claim, result.failures)) {
+      filler.fill(*claim.job, claim.slot, result);
       const int cpu = current_cpu();
       const std::lock_guard<std::mutex> lock(worker.mutex);
       ++worker.samples;
       if (cpu >= 0) add_cpu(worker.used_cpus, cpu);
-      add_stages(worker.seconds, outcome.seconds);
-      worker.slowest.add(outcome.index, outcome.seconds);
+      add_stages(worker.seconds, result.seconds);
+      worker.slowest.add(result.index, result.seconds);
     }
   }
 
-  const Task task_;
+  const WorkerInputs inputs_;
   alignas(128) JobQueue queue_;
   std::deque<Worker> workers_;
   Vector<std::thread> threads_;
 
-  std::mutex roll_mutex_;
-  std::condition_variable roll_changed_;
-  std::size_t seated_ = 0;
+  std::mutex running_mutex_;
+  std::condition_variable running_changed_;
+  std::size_t running_ = 0;
   int pin_error_ = 0;
 };
 

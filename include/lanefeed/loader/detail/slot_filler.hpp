@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "lanefeed/data/source.hpp"
-#include "lanefeed/loader/detail/job.hpp"
+#include "lanefeed/loader/detail/batch_job.hpp"
 #include "lanefeed/loader/detail/reading.hpp"
 #include "lanefeed/loader/options.hpp"
 #include "lanefeed/loader/report.hpp"
@@ -23,7 +23,7 @@ LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
 // The same for all of a loader's workers.
-struct Task {
+struct WorkerInputs {
   std::shared_ptr<const Source> source;
   Pipeline pipeline;
   OnError on_error = OnError::fail;
@@ -31,21 +31,21 @@ struct Task {
 };
 
 // What a worker has in hand, for other threads to watch.
-struct Progress {
+struct WorkerActivity {
   std::atomic<Clock::time_point> since{Clock::time_point()};  // zero while it has nothing
   std::atomic<std::size_t> index{0};
-  std::atomic<const Job*> job{nullptr};  // only to compare: it may be gone
+  std::atomic<const BatchJob*> job{nullptr};  // only to compare: it may be gone
   std::atomic<bool> in_source{false};
   std::atomic<bool> abandon{false};  // set by the thread that closes the loader
 };
 
-struct Outcome {
+struct SlotResult {
   std::size_t index = 0;
   StageSeconds seconds;
   std::vector<Failure> failures;
 };
 
-class SampleRunner {
+class SlotFiller {
  public:
   // If as many in a row are bad, the storage is gone rather than the files.
   static constexpr std::uint64_t max_attempts = 64;
@@ -53,46 +53,46 @@ class SampleRunner {
   static constexpr std::size_t usual_scratch = std::size_t{8} << 20;
   static constexpr int patience = 8;
 
-  SampleRunner(const Task& task, Progress& progress)
-      : task_(task), progress_(progress), sample_(new_sample()) {}
+  SlotFiller(const WorkerInputs& inputs, WorkerActivity& activity)
+      : inputs_(inputs), activity_(activity), sample_(new_sample()) {}
 
-  // Fills one slot of `job`, or says in `outcome` why not.
-  void run(const Job& job, std::size_t slot, Outcome& outcome) {
+  // Fills one slot of `job`, or says in `result` why not.
+  void fill(const BatchJob& job, std::size_t slot, SlotResult& result) {
     const EpochOrder& order = *job.order;
     const EpochOrder::Entry entry = order[job.first + slot];
-    outcome.failures.clear();
-    outcome.index = entry.index;
+    result.failures.clear();
+    result.index = entry.index;
     job.data->positions[slot] = entry.position;
     job.data->kinds[slot] = entry.padding ? SampleKind::padding : SampleKind::regular;
 
-    progress_.job.store(&job, std::memory_order_relaxed);
-    begin(outcome.index, Clock::now());
-    const std::size_t later = job.first + slot + task_.read_ahead;
-    if (later < order.size()) task_.source->read_ahead(order[later].index);
+    activity_.job.store(&job, std::memory_order_relaxed);
+    begin(result.index, Clock::now());
+    const std::size_t later = job.first + slot + inputs_.read_ahead;
+    if (later < order.size()) inputs_.source->read_ahead(order[later].index);
 
-    outcome.seconds = {};
+    result.seconds = {};
     for (std::uint64_t attempt = 1;; ++attempt) {
-      std::optional<Failure> failure = try_load(order.rng(entry), *job.data, slot, outcome);
+      std::optional<Failure> failure = try_load(order.rng(entry), *job.data, slot, result);
       if (!failure) break;
       trim_scratch(0);
-      failure->replaced = task_.on_error == OnError::skip && attempt < max_attempts &&
-                          failure->kind <= Failure::Kind::argument && !progress_.abandon;
-      outcome.failures.push_back(std::move(*failure));
-      if (!outcome.failures.back().replaced) break;
+      failure->replaced = inputs_.on_error == OnError::skip && attempt < max_attempts &&
+                          failure->kind <= Failure::Kind::argument && !activity_.abandon;
+      result.failures.push_back(std::move(*failure));
+      if (!result.failures.back().replaced) break;
       if (!entry.padding) job.data->kinds[slot] = SampleKind::substitute;
-      outcome.index = order.substitute(entry, attempt);
-      begin(outcome.index, Clock::now());
+      result.index = order.substitute(entry, attempt);
+      begin(result.index, Clock::now());
     }
-    progress_.since.store({}, std::memory_order_relaxed);
+    activity_.since.store({}, std::memory_order_relaxed);
   }
 
  private:
-  Sample new_sample() const { return Sample(task_.pipeline.options().decode.max_file_bytes); }
+  Sample new_sample() const { return Sample(inputs_.pipeline.options().decode.max_file_bytes); }
 
   void begin(std::size_t index, Clock::time_point now) {
-    progress_.index.store(index, std::memory_order_relaxed);
-    progress_.in_source.store(true, std::memory_order_relaxed);
-    progress_.since.store(now, std::memory_order_release);
+    activity_.index.store(index, std::memory_order_relaxed);
+    activity_.in_source.store(true, std::memory_order_relaxed);
+    activity_.since.store(now, std::memory_order_release);
     mark_ = now;
   }
 
@@ -101,33 +101,33 @@ class SampleRunner {
     return seconds_of(mark_ - before);
   }
 
-  void load(Rng rng, BatchData& batch, std::size_t slot, Outcome& outcome) {
+  void load(Rng rng, BatchData& batch, std::size_t slot, SlotResult& result) {
     sample_.clear();
-    task_.source->read(outcome.index, sample_);
-    batch.labels[slot] = task_.source->label(outcome.index);
-    batch.indices[slot] = outcome.index;
-    outcome.seconds.source += lap();
-    progress_.in_source.store(false, std::memory_order_relaxed);
+    inputs_.source->read(result.index, sample_);
+    batch.labels[slot] = inputs_.source->label(result.index);
+    batch.indices[slot] = result.index;
+    result.seconds.source += lap();
+    activity_.in_source.store(false, std::memory_order_relaxed);
     // A worker that was left behind in the source must not write into the caller's buffer.
-    if (progress_.abandon) return;
+    if (activity_.abandon) return;
 
-    const Pipeline& pipeline = task_.pipeline;
+    const Pipeline& pipeline = inputs_.pipeline;
     const Size size =
         (sample_.has_pixels() ? pipeline.run(sample_.pixels(), rng, workspace_, batch.slot(slot))
                               : pipeline.run(sample_.bytes(), rng, workspace_, batch.slot(slot)))
             .source_size();
     const StageSeconds times = workspace_.stage_seconds();
-    outcome.seconds.decode += times.decode;
-    outcome.seconds.resize += times.resize;
-    outcome.seconds.lambda += times.lambda;
-    outcome.seconds.collate += times.collate;
+    result.seconds.decode += times.decode;
+    result.seconds.resize += times.resize;
+    result.seconds.lambda += times.lambda;
+    result.seconds.collate += times.collate;
     trim_scratch(sample_.bytes().size() + std::size_t{3} * size.width * size.height);
   }
 
-  std::optional<Failure> try_load(Rng rng, BatchData& batch, std::size_t slot, Outcome& outcome) {
-    Failure failure{slot, outcome.index, Failure::Kind::data, {}, false};
+  std::optional<Failure> try_load(Rng rng, BatchData& batch, std::size_t slot, SlotResult& result) {
+    Failure failure{slot, result.index, Failure::Kind::data, {}, false};
     try {
-      load(rng, batch, slot, outcome);
+      load(rng, batch, slot, result);
       return std::nullopt;
     } catch (const std::bad_alloc&) {
       failure.kind = Failure::Kind::memory;
@@ -139,7 +139,7 @@ class SampleRunner {
     } catch (...) {
       failure.cause = current_cause();
     }
-    (progress_.in_source ? outcome.seconds.source : outcome.seconds.decode) += lap();
+    (activity_.in_source ? result.seconds.source : result.seconds.decode) += lap();
     return failure;
   }
 
@@ -155,8 +155,8 @@ class SampleRunner {
     light_in_a_row_ = 0;
   }
 
-  const Task& task_;
-  Progress& progress_;
+  const WorkerInputs& inputs_;
+  WorkerActivity& activity_;
   Sample sample_;
   Workspace workspace_;
   Clock::time_point mark_;
