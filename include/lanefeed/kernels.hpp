@@ -17,4 +17,5 @@
 #include "lanefeed/kernels/crop.hpp"
 #include "lanefeed/kernels/flip.hpp"
 #include "lanefeed/kernels/resize.hpp"
+#include "lanefeed/kernels/warp.hpp"
 #include "lanefeed/simd/isa.hpp"
