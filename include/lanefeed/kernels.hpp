@@ -14,6 +14,7 @@
 #include "lanefeed/core/image.hpp"
 #include "lanefeed/core/rng.hpp"
 #include "lanefeed/kernels/collate.hpp"
+#include "lanefeed/kernels/color.hpp"
 #include "lanefeed/kernels/crop.hpp"
 #include "lanefeed/kernels/flip.hpp"
 #include "lanefeed/kernels/resize.hpp"
