@@ -13,6 +13,7 @@
 #include "lanefeed/core/error.hpp"
 #include "lanefeed/core/image.hpp"
 #include "lanefeed/core/rng.hpp"
+#include "lanefeed/kernels/blur.hpp"
 #include "lanefeed/kernels/collate.hpp"
 #include "lanefeed/kernels/color.hpp"
 #include "lanefeed/kernels/crop.hpp"
