@@ -7,6 +7,8 @@ from collections.abc import Callable
 from . import _core
 from ._checks import check_function
 from ._codec import DecodeOptions, check_options
+from ._errors import warn
+from ._index import SeekIndex
 from ._sources import Source, check_source
 from ._types import Path
 
@@ -55,3 +57,15 @@ def build_seek_index(
     progress = ProgressLine(path) if on_progress is None else on_progress
     check_function(progress, "on_progress")
     return _core.build_seek_index(source._native, path, threads, decode, progress)
+
+
+def open_index_file(source: Source, path: Path, max_bytes: int) -> SeekIndex:
+    """Builds, keeps or does without the file, by the rule of a Loader and with its warnings."""
+    native, has_file, warnings = _core.open_index_file(
+        source._native, path, max_bytes, ProgressLine(path)
+    )
+    for message in warnings:
+        warn(message)
+    index = object.__new__(SeekIndex)
+    index._hold(native, path if has_file else None, max_bytes)
+    return index

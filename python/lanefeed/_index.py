@@ -44,7 +44,10 @@ class SeekIndex:
     """
 
     def __init__(self, path: Path | None = None, *, max_bytes: int = DEFAULT_MAX_BYTES) -> None:
-        self._native = _core.seek_index(path, max_bytes)
+        self._hold(_core.seek_index(path, max_bytes), path, max_bytes)
+
+    def _hold(self, native: _core.SeekIndex, path: Path | None, max_bytes: int) -> None:
+        self._native = native
         self._arguments = (None if path is None else os.path.abspath(path), max_bytes)
 
     def stats(self) -> SeekIndexStats:

@@ -181,6 +181,7 @@ class Loader:
             timeout_seconds=timeout_seconds,
             on_warning=self._warnings.append,
             synthetic=synthetic,
+            caller_terms=self._caller_terms(),
         )
         self._native = _core.Loader(source._native, pipeline._native, options)
         _loaders.add(self)
@@ -240,6 +241,10 @@ class Loader:
 
         def __iter__(self) -> NoReturn:
             raise TypeError("a Loader is iterated by epoch: for batch in loader.epoch(0): ...")
+
+    def _caller_terms(self) -> dict[str, str]:
+        """For a wrapper to have advice in its own words, by the members of C++'s CallerTerms."""
+        return {}
 
     def _start(
         self, number: int, state: str | None, order: Iterable[int] | None, sharded: bool

@@ -1,8 +1,11 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "lanefeed/codec/seek_index.hpp"
+#include "lanefeed/loader/detail/open_index_file.hpp"
 #include "module.hpp"
 #include "report.hpp"
 #include "sources.hpp"
@@ -32,6 +35,24 @@ bool build(const SourceHandle& handle, nb::handle path, nb::handle threads, nb::
   return lf::build_seek_index(*handle.source, file, options);
 }
 
+// (the index, whether it has the file, the warnings)
+nb::tuple open_file(const SourceHandle& handle, nb::handle path, nb::handle max_bytes,
+                    nb::object progress) {
+  const auto bytes = as<std::uint64_t>(max_bytes, "max_bytes");
+  const std::string file = as_path(path);
+  lf::IndexBuildOptions options;
+  options.on_progress = as_progress(std::move(progress));
+  std::vector<std::string> warnings;
+  const lf::detail::OpenedIndex opened = [&] {
+    const Unlocked unlocked;
+    return lf::detail::open_index_file(*handle.source, file, bytes, options,
+                                       [&](const std::string& text) { warnings.push_back(text); });
+  }();
+  nb::list texts;
+  for (const std::string& text : warnings) texts.append(text_to_python(text));
+  return nb::make_tuple(IndexHandle{opened.index}, opened.has_file, texts);
+}
+
 }  // namespace
 
 std::shared_ptr<lf::SeekIndex> as_index(nb::handle index) {
@@ -57,6 +78,7 @@ void bind_index(nb::module_& module) {
   });
   module.def("seek_index", seek_index, any, any);
   module.def("build_seek_index", build, nb::arg(), any, any, any, nb::arg());
+  module.def("open_index_file", open_file, nb::arg(), any, any, nb::arg());
 }
 
 }  // namespace binding

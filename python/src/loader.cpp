@@ -13,6 +13,7 @@
 #include "lanefeed/host/detail/place.hpp"
 #include "lanefeed/host/detail/system.hpp"
 #include "lanefeed/host/placement.hpp"
+#include "lanefeed/loader/detail/loader_access.hpp"
 #include "module.hpp"
 #include "report.hpp"
 #include "sources.hpp"
@@ -45,14 +46,29 @@ nb::tuple to_python(const lf::Batch& batch) {
       to_int_array<std::int64_t>(batch.positions()), to_int_array<std::uint8_t>(batch.kinds()));
 }
 
+// `given` is a dict of those that differ from the library's own.
+lf::detail::CallerTerms as_caller_terms(nb::handle given) {
+  lf::detail::CallerTerms terms;
+  const auto take = [&](const char* name, std::string& term) {
+    term = as<std::string>(given.attr("get")(name, term), name);
+  };
+  take("threads", terms.threads);
+  take("prefetch", terms.prefetch);
+  take("index_max_bytes", terms.index_max_bytes);
+  take("timeout_advice", terms.timeout_advice);
+  take("size_advice", terms.size_advice);
+  return terms;
+}
+
 // A Loader that any Python threads may share. Its workers may need the GIL, so it is never held
 // while they are waited for.
 class LoaderHandle {
  public:
   LoaderHandle(const SourceHandle& source, const lf::Pipeline& pipeline, nb::handle settings) {
     const lf::LoaderOptions options = as_loader_options(settings);
+    const lf::detail::CallerTerms terms = as_caller_terms(settings.attr("caller_terms"));
     const Unlocked unlocked;
-    loader_.emplace(source.source, pipeline, options);
+    loader_.emplace(lf::detail::LoaderAccess::make(source.source, pipeline, options, terms));
   }
 
   ~LoaderHandle() {

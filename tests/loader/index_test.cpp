@@ -160,6 +160,29 @@ TEST_CASE("trouble with the file is a warning, and never changes a batch") {
   check_has(warning(folder / "no/such/folder"), "cannot write");
 }
 
+TEST_CASE("a loader keeps another data set's index, even one that appears while it waits") {
+  const TempFolder folder;
+  const std::string path = folder / "index";
+  std::atomic<bool> building{false};
+  std::atomic<bool> waiting{false};
+  const auto hold_up = [&](std::size_t) {
+    building = true;
+    while (!waiting) sleep_ms(1);
+  };
+  std::thread other([&] {
+    lf::build_seek_index(photo_source(hold_up, 5), path, {1, {}, no_progress});
+  });
+  while (!building) sleep_ms(1);
+  lf::LoaderOptions options = with_file(path);
+  options.index.on_progress = [&](std::size_t, std::size_t) { waiting = true; };
+  const lf::Report report = check_epoch(options);
+  other.join();
+  REQUIRE(report.warnings.size() == 1);
+  check_has(report.warnings[0], "another data set");
+  CHECK(stats_of(report).hits >= 5);
+  CHECK(lf::SeekIndex(path, 0).stats().images == 5);
+}
+
 TEST_CASE("building leaves out bad samples, reports progress, and can be cancelled") {
   const TempFolder folder;
   const std::string path = folder / "index";

@@ -284,6 +284,20 @@ TEST_CASE("the verdict for decoding turns on whether the workers got their CPUs"
   CHECK(verdict().second.c_str() == Contains("only 25%"));
   placement.default_threads = 1;
   CHECK(verdict().second.c_str() == Contains("lower threads to 1"));
+
+  lf::detail::CallerTerms terms;
+  terms.threads = "hands";
+  terms.prefetch = "lead";
+  const auto advice = [&] {
+    return lf::detail::BottleneckFinder(report, placement, false, terms).verdict().second;
+  };
+  CHECK(advice().c_str() == Contains("lower hands to 1"));
+  placement.default_threads = 4;
+  for (lf::WorkerReport& worker : report.workers) worker.cpu_share = 0.98;
+  CHECK(advice().c_str() == Contains("raise hands to 4"));
+  report.slowest = {{0, "raise prefetch.jpg", {0, 2, 0, 0, 0}, 1}};
+  CHECK(advice().c_str() == Contains("raise prefetch.jpg took"));
+  CHECK(advice().c_str() == Contains("store it smaller, or raise lead to hide it."));
 }
 
 }  // namespace

@@ -242,6 +242,17 @@ def test_a_time_out_names_its_own_argument(photos, monkeypatch):
     assert "timeout_seconds" not in str(caught.value)
 
 
+def test_advice_does_not_depend_on_the_words_in_a_files_name(tmp_path):
+    (tmp_path / "a").mkdir()
+    Image.fromarray(noise(8, 8)).save(tmp_path / "a" / "first.png")
+    (tmp_path / "a" / "the slot, raise threads.jpg").write_bytes(b"no image")
+    loader = DataLoader(ImageFolder(tmp_path, v1.PILToTensor()), 2)
+    with pytest.raises(lf.DataError, match="the slot, raise threads") as caught:
+        list(loader)
+    assert "add a crop" not in str(caught.value)
+    assert "the slot, raise threads.jpg" in str(loader.report())
+
+
 def test_the_report_says_when_the_model_is_the_limit(photos):
     loader = DataLoader(ImageFolder(photos, TRAIN), 2)
     for _ in loader:

@@ -14,7 +14,7 @@
 LANEFEED_BEGIN_NAMESPACE
 
 namespace detail {
-class Feed;
+class BatchStream;
 }
 
 /// Owns its memory, which copies share and which the loader reuses only when the last of them is
@@ -50,7 +50,7 @@ class Batch {
   Span<const SampleKind> kinds() const { return {data_->kinds.data(), size_}; }
 
  private:
-  friend class detail::Feed;
+  friend class detail::BatchStream;
 
   Batch(std::shared_ptr<const detail::BatchData> data, std::size_t size)
       : data_(std::move(data)), size_(size) {}

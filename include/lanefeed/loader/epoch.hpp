@@ -12,6 +12,10 @@
 
 LANEFEED_BEGIN_NAMESPACE
 
+namespace detail {
+class LoaderImpl;
+}  // namespace detail
+
 /// This rank's batches of one epoch, in order. It may be left at any point. Once its loader has
 /// closed or started another epoch, `wait` and `next` throw ArgumentError. Use a loader and its
 /// epoch from one thread at a time.
@@ -68,12 +72,12 @@ class Epoch {
  private:
   friend class Loader;
 
-  // For the epoch that `feed` has just started.
-  explicit Epoch(const std::shared_ptr<detail::Feed>& feed);
-  std::shared_ptr<detail::Feed> current_feed() const;
+  // For the epoch that `loader` has just started.
+  explicit Epoch(const std::shared_ptr<detail::LoaderImpl>& loader);
+  std::shared_ptr<detail::LoaderImpl> loader_if_current() const;
 
-  std::weak_ptr<detail::Feed> feed_;
-  std::uint64_t ticket_;
+  std::weak_ptr<detail::LoaderImpl> loader_;
+  std::uint64_t start_;  // which of the loader's starts of an epoch this was
   std::uint64_t number_;
   std::size_t size_;
 };

@@ -17,6 +17,11 @@
 
 LANEFEED_BEGIN_NAMESPACE
 
+namespace detail {
+struct CallerTerms;
+struct LoaderAccess;
+}  // namespace detail
+
 /// The same source, pipeline and options give the same batches, for any number of threads.
 ///
 /// Use it from one thread at a time, except for `report`. It calls none of the caller's functions
@@ -67,9 +72,13 @@ class Loader {
   bool close(double seconds);
 
  private:
-  detail::Feed& feed() const;
+  friend struct detail::LoaderAccess;
 
-  std::shared_ptr<detail::Feed> feed_;
+  Loader(std::shared_ptr<const Source> source, Pipeline pipeline, const LoaderOptions& options,
+         const detail::CallerTerms& terms);
+  detail::LoaderImpl& impl() const;
+
+  std::shared_ptr<detail::LoaderImpl> impl_;
 };
 
 LANEFEED_END_NAMESPACE

@@ -33,7 +33,8 @@ struct IndexOptions {
   bool enabled = true;
   /// An index file to map instead, which is the way for several ranks. If it is missing, cut short
   /// or of another version, the loader's constructor builds it, or waits for the rank that does. If
-  /// it cannot be used, the loader warns, and goes on in memory.
+  /// it cannot be used, the loader warns, and goes on in memory. Another data set's index is kept
+  /// and used, with a warning.
   std::string path;
   /// The most memory for the images that are not in a file.
   std::uint64_t max_bytes = SeekIndex::default_max_bytes;

@@ -7,8 +7,8 @@ from typing import Any, NoReturn, TypeVar
 
 from torch.utils.data import ConcatDataset, Dataset, Subset
 
-from .._build_index import build_seek_index
-from .._errors import ArgumentError, Error, warn
+from .._build_index import open_index_file
+from .._errors import ArgumentError, warn
 from .._index import SeekIndex, check_index
 from .._types import Path
 from ._datasets import catalog_of, check_folder, copy_of
@@ -30,7 +30,8 @@ def accelerate(dataset: Data, *, index: Path = "memory", index_max_bytes: int = 
     `index` is the seek index: "off", a file that all workers share and that is built if it is
     missing, or "memory", where each worker keeps up to `index_max_bytes` of its own. That is none
     by default, since a worker seldom meets a file twice; its decoder is still faster than with
-    "off". If the file cannot be written or read, it warns and goes on in memory.
+    "off". If the file cannot be written or read, it warns and goes on in memory. Another data
+    set's index file is kept and used, with a warning.
 
     Raises ArgumentError for another kind of data set, one with its own `loader`, or a bad option.
     Taking a sample raises DataError for a bad file. It is as thread-safe as `dataset`.
@@ -47,15 +48,10 @@ def accelerate(dataset: Data, *, index: Path = "memory", index_max_bytes: int = 
 def _open_index(index: Path, max_bytes: int, folders: list[Any]) -> SeekIndex | None:
     if index == "off":
         return None
-    in_memory = SeekIndex(max_bytes=max_bytes)
-    if index == "memory":
-        return in_memory
-    try:
-        build_seek_index(catalog_of([s for folder in folders for s in folder.samples]), index)
-        return SeekIndex(index, max_bytes=max_bytes)
-    except Error as error:
-        warn(f"{error}; keeping an index in memory instead")
-        return in_memory
+    samples = [] if index == "memory" else [s for folder in folders for s in folder.samples]
+    if not samples:
+        return SeekIndex(max_bytes=max_bytes)
+    return open_index_file(catalog_of(samples), index, max_bytes)
 
 
 def _wrap(dataset: Any, folders: list[Any]) -> Any:

@@ -1,26 +1,19 @@
-"""Puts the report's advice in terms of the DataLoader's arguments."""
+"""Has the native loader give its advice in terms of the DataLoader's arguments."""
 
-import re
-from dataclasses import replace
-
-from .._report import Report
-
-_NAMES = {
-    "threads": "num_workers",
-    "prefetch": "prefetch_factor",
-    "its max_bytes": "index_max_bytes",
-}
-_ADVICE = re.compile(rf"\b(raise|lower) ({'|'.join(_NAMES)})\b")
+from .._loader import Loader
+from ._datasets import USE_ACCELERATE
 
 
-def _renamed(text: str) -> str:
-    return _ADVICE.sub(lambda match: f"{match[1]} {_NAMES[match[2]]}", text)
-
-
-def in_own_terms(report: Report) -> Report:
-    return replace(
-        report,
-        verdict=_renamed(report.verdict),
-        index_advice=_renamed(report.index_advice),
-        _text=_renamed(report._text),
-    )
+class LoaderInTorchTerms(Loader):
+    def _caller_terms(self) -> dict[str, str]:
+        return {
+            "threads": "num_workers",
+            "prefetch": "prefetch_factor",
+            "index_max_bytes": "index_max_bytes",
+            "timeout_advice": "To wait longer, raise the DataLoader's `timeout`, or set it to 0",
+            "size_advice": (
+                "A batch needs images of one size, but the transform does not fix it: add a crop, "
+                "such as CenterCrop(224), or resize to (height, width). For images of many sizes, "
+                + USE_ACCELERATE
+            ),
+        }

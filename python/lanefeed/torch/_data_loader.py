@@ -21,7 +21,6 @@ from .._loader import Epoch
 from .._placement import DEFAULT_PLACEMENT, PlacementOptions, check_placement
 from .._report import Report
 from .._types import OnError, Path
-from ._advice import in_own_terms
 from ._datasets import USE_ACCELERATE, read_contents
 from ._engine import Engine
 from ._epochs import Clock, Pass, epoch_of, rank_of, read_order
@@ -201,7 +200,7 @@ class DataLoader(Generic[Sample_co]):
         It counts from when the threads started, as they do anew after a change to the data set or
         the options. `target_transform` runs in the caller's thread, so it is the consumer's time.
         """
-        return in_own_terms((self._engine or self._current_engine()).loader.report())
+        return (self._engine or self._current_engine()).loader.report()
 
     def close(self) -> None:
         """Stops the threads, as the end of a `with` block does. Iterating again starts new ones.

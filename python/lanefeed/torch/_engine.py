@@ -8,12 +8,13 @@ from torch.utils.data._utils.pin_memory import pin_memory as pin_all
 
 from .._batch import Batch
 from .._codec import read_info
-from .._errors import Error, TimeoutError, warn
-from .._loader import Epoch, Loader
+from .._errors import warn
+from .._loader import Epoch
 from .._pipeline import Pipeline
 from .._types import Size
 from . import _pinned
-from ._datasets import USE_ACCELERATE, Contents, catalog_of, has_integer_targets
+from ._advice import LoaderInTorchTerms
+from ._datasets import Contents, catalog_of, has_integer_targets
 from ._recipe import installed_pillow
 from ._tensors import tensor_of
 
@@ -33,8 +34,7 @@ class Engine:
         recipe, samples = contents.recipe, contents.samples
         self._integer_targets = has_integer_targets(samples)
         pipeline = Pipeline(recipe.steps, pillow=installed_pillow(), decode=recipe.decode_options())
-        self._size_may_vary = pipeline.output_size is None
-        self.loader = Loader(
+        self.loader = LoaderInTorchTerms(
             catalog_of(samples),
             pipeline,
             dtype=recipe.dtype,
@@ -56,26 +56,8 @@ class Engine:
         self.loader.close()
 
     def next_of(self, epoch: Epoch) -> tuple[Any, Any] | None:
-        """Raises the loader's errors, with advice in the DataLoader's terms."""
-        try:
-            batch = next(epoch, None)
-        except Error as error:
-            error.args = (self._explain(error),)
-            raise
+        batch = next(epoch, None)
         return None if batch is None else self._tensors_of(batch)
-
-    def _explain(self, error: Error) -> str:
-        if isinstance(error, TimeoutError):
-            text = str(error).replace("timeout_seconds", "timeout")
-            return f"{text}. To wait longer, raise the DataLoader's `timeout`, or set it to 0"
-        # With on_error="skip", the error for too many such images is a DataError.
-        if self._size_may_vary and "the slot" in str(error):
-            return (
-                f"{error}. A batch needs images of one size, but the transform does not fix it: "
-                "add a crop, such as CenterCrop(224), or resize to (height, width). For images of "
-                f"many sizes, {USE_ACCELERATE}"
-            )
-        return str(error)
 
     def _size_of_first(self, pipeline: Pipeline) -> Size:
         """Without a crop, a data set of equal images still makes batches."""

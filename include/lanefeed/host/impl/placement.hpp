@@ -32,7 +32,7 @@ inline std::string describe_topology(const Topology& topology) {
   return text;
 }
 
-inline std::string describe_seats(const Placement& placement) {
+inline std::string describe_workers(const Placement& placement) {
   std::string text =
       formatted("local rank     %zu of %zu\n", placement.rank.index, placement.rank.count);
   text += formatted("threads        %zu (default %d)\n", placement.workers.size(),
@@ -68,7 +68,7 @@ LANEFEED_INLINE std::string describe_placement(const PlacementOptions& options, 
                             root.c_str());
   }
   return detail::describe_topology(topology) +
-         detail::describe_seats(detail::place_workers(topology, options, threads));
+         detail::describe_workers(detail::place_workers(topology, options, threads));
 }
 
 LANEFEED_END_NAMESPACE

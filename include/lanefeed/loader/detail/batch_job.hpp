@@ -21,7 +21,15 @@ inline double seconds_of(Clock::duration duration) {
 
 // Text, not the exception: destroying one of Python's takes the GIL.
 struct Failure {
-  enum class Kind { data, argument, timeout, memory };
+  enum class Kind {
+    data,
+    argument,
+    size,  // an argument's: the steps give another size than the batch's
+    timeout,
+    memory,
+  };
+
+  bool can_be_skipped() const { return kind != Kind::timeout && kind != Kind::memory; }
 
   std::size_t slot = 0;
   std::size_t index = 0;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "lanefeed/host/detail/place.hpp"
+#include "lanefeed/loader/detail/caller_terms.hpp"
 #include "lanefeed/loader/detail/duration_text.hpp"
 #include "lanefeed/loader/report.hpp"
 
@@ -17,10 +18,12 @@ class BottleneckFinder {
  public:
   using Verdict = std::pair<Bottleneck, std::string>;
 
-  BottleneckFinder(const Report& report, const Placement& placement, bool synthetic)
+  BottleneckFinder(const Report& report, const Placement& placement, bool synthetic,
+                   CallerTerms terms = {})
       : report_(report),
         placement_(placement),
         synthetic_(synthetic),
+        terms_(std::move(terms)),
         stages_(report.stage_seconds),
         busy_(stages_.total()) {
     for (const WorkerReport& worker : report.workers) {
@@ -97,19 +100,18 @@ class BottleneckFinder {
     const SlowSample& sample = report_.slowest.front();
     const double total = sample.seconds.total();
     const auto sentence = [&](const char* stage, const char* advice) {
-      return formatted("One sample is the limit: %s took %s, mostly in %s; %s.",
-                       sample.name.c_str(), duration_text(total).c_str(), stage, advice);
+      return formatted(
+          "One sample is the limit: %s took %s, mostly in %s; %s, or raise %s to hide it.",
+          sample.name.c_str(), duration_text(total).c_str(), stage, advice,
+          terms_.prefetch.c_str());
     };
     if (sample.seconds.source >= total / 2) {
-      return {Bottleneck::source,
-              sentence("the source", "see why it is slow to read, or raise prefetch to hide it")};
+      return {Bottleneck::source, sentence("the source", "see why it is slow to read")};
     }
     if (sample.seconds.lambda >= total / 2) {
-      return {Bottleneck::lambda,
-              sentence("your own steps", "profile them on it, or raise prefetch to hide it")};
+      return {Bottleneck::lambda, sentence("your own steps", "profile them on it")};
     }
-    return {Bottleneck::decode,
-            sentence("decoding", "store it smaller, or raise prefetch to hide it")};
+    return {Bottleneck::decode, sentence("decoding", "store it smaller")};
   }
 
   std::string about_narrowed_mask() const {
@@ -139,9 +141,10 @@ class BottleneckFinder {
   }
 
   std::string about_crowding() const {
-    const std::string advice = threads() > placement_.default_threads
-                                   ? formatted("lower threads to %d", placement_.default_threads)
-                                   : "move other work off them";
+    const std::string advice =
+        threads() > placement_.default_threads
+            ? formatted("lower %s to %d", terms_.threads.c_str(), placement_.default_threads)
+            : "move other work off them";
     return formatted(
         "Too few CPUs are the limit: the %s on CPUs %s ran for only %.0f%% of their working time; "
         "give the loader more CPUs or quota, or %s.",
@@ -152,7 +155,7 @@ class BottleneckFinder {
   std::string about_decoding() const {
     std::string advice = "add CPUs";
     if (threads() < placement_.default_threads) {
-      advice = formatted("raise threads to %d", placement_.default_threads);
+      advice = formatted("raise %s to %d", terms_.threads.c_str(), placement_.default_threads);
     } else if (cpu_ >= 0 && cpu_ < 0.8 * busy_ && stages_.source > 0.2 * busy_) {
       advice = "try more threads to overlap the reads";
     }
@@ -167,6 +170,7 @@ class BottleneckFinder {
   const Report& report_;
   const Placement& placement_;
   bool synthetic_;
+  CallerTerms terms_;
   StageSeconds stages_;
   double busy_;
   double cpu_ = -1;  // negative if unknown

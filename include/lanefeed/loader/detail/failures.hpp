@@ -42,17 +42,24 @@ inline std::uint64_t bad_slots(const std::vector<Failure>& failures) {
   return count;
 }
 
-[[noreturn]] inline void throw_failure(const Failure& failure, const Source& source,
-                                       OnError on_error) {
-  const std::string text = name_of(source, failure.index) + ": " + failure.cause;
+// The sample's name, the cause, and the caller's advice for it.
+inline std::string describe_failure(const Failure& failure, const WorkerInputs& inputs) {
+  const std::string text = name_of(*inputs.source, failure.index) + ": " + failure.cause;
+  if (failure.kind == Failure::Kind::timeout) return with_advice(text, inputs.terms.timeout_advice);
+  if (failure.kind == Failure::Kind::size) return with_advice(text, inputs.terms.size_advice);
+  return text;
+}
+
+[[noreturn]] inline void throw_failure(const Failure& failure, const WorkerInputs& inputs) {
+  const std::string text = describe_failure(failure, inputs);
   if (failure.kind == Failure::Kind::timeout) fail<TimeoutError>("%s", text.c_str());
   if (failure.kind == Failure::Kind::memory) fail<Error>("%s", text.c_str());
-  if (on_error == OnError::skip) {
+  if (inputs.on_error == OnError::skip) {
     fail<DataError>("gave up skipping: %" PRIu64 " samples in a row were bad. The last was %s",
                     SlotFiller::max_attempts, text.c_str());
   }
-  if (failure.kind == Failure::Kind::argument) fail<ArgumentError>("%s", text.c_str());
-  fail<DataError>("%s", text.c_str());
+  if (failure.kind == Failure::Kind::data) fail<DataError>("%s", text.c_str());
+  fail<ArgumentError>("%s", text.c_str());
 }
 
 // Of this rank's epoch.
@@ -62,20 +69,20 @@ struct EpochTally {
 };
 
 // Throws if a slot was left empty, or if too many have been skipped.
-inline void check_failures(const std::vector<Failure>& failures, const Source& source,
-                           const LoaderOptions& options, EpochTally epoch) {
+inline void check_failures(const std::vector<Failure>& failures, const WorkerInputs& inputs,
+                           double max_bad_share, EpochTally epoch) {
   // A share of a small data set would be no sample at all.
   constexpr std::uint64_t always_skipped = 10;
   for (const Failure& failure : failures) {
-    if (!failure.replaced) throw_failure(failure, source, options.on_error);
+    if (!failure.replaced) throw_failure(failure, inputs);
   }
   if (!failures.empty() && epoch.bad > always_skipped &&
-      static_cast<double>(epoch.bad) > options.max_bad_share * static_cast<double>(epoch.samples)) {
+      static_cast<double>(epoch.bad) > max_bad_share * static_cast<double>(epoch.samples)) {
     fail<DataError>("gave up skipping: %" PRIu64
                     " of the epoch's %zu samples were bad, over the "
-                    "share of %g (max_bad_share). The last was %s: %s",
-                    epoch.bad, epoch.samples, options.max_bad_share,
-                    name_of(source, failures.back().index).c_str(), failures.back().cause.c_str());
+                    "share of %g (max_bad_share). The last was %s",
+                    epoch.bad, epoch.samples, max_bad_share,
+                    describe_failure(failures.back(), inputs).c_str());
   }
 }
 

@@ -15,11 +15,6 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-inline std::size_t batches_in(const EpochOrder& order, const LoaderOptions& options) {
-  const bool short_batch = !options.drop_last && order.size() % options.batch_size != 0;
-  return order.size() / options.batch_size + (short_batch ? 1 : 0);
-}
-
 // Only for the consumer's thread.
 class Prefetcher {
  public:

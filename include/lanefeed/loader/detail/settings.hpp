@@ -78,6 +78,11 @@ inline OrderOptions order_options(const LoaderOptions& options) {
           static_cast<std::size_t>(options.world_size), options.sharding};
 }
 
+inline std::size_t batches_in(const EpochOrder& order, const LoaderOptions& options) {
+  const bool short_batch = !options.drop_last && order.size() % options.batch_size != 0;
+  return order.size() / options.batch_size + (short_batch ? 1 : 0);
+}
+
 // At the start of epoch 0.
 inline LoaderState first_state(const Source& source, const Pipeline& pipeline,
                                const LoaderOptions& options) {

@@ -12,8 +12,10 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/codec/decoder.hpp"
 #include "lanefeed/data/source.hpp"
 #include "lanefeed/loader/detail/batch_job.hpp"
+#include "lanefeed/loader/detail/caller_terms.hpp"
 #include "lanefeed/loader/detail/reading.hpp"
 #include "lanefeed/loader/options.hpp"
 #include "lanefeed/loader/report.hpp"
@@ -28,6 +30,7 @@ struct WorkerInputs {
   Pipeline pipeline;
   OnError on_error = OnError::fail;
   std::size_t read_ahead = 0;
+  CallerTerms terms;
 };
 
 // What a worker has in hand, for other threads to watch.
@@ -76,7 +79,7 @@ class SlotFiller {
       if (!failure) break;
       trim_scratch(0);
       failure->replaced = inputs_.on_error == OnError::skip && attempt < max_attempts &&
-                          failure->kind <= Failure::Kind::argument && !activity_.abandon;
+                          failure->can_be_skipped() && !activity_.abandon;
       result.failures.push_back(std::move(*failure));
       if (!result.failures.back().replaced) break;
       if (!entry.padding) job.data->kinds[slot] = SampleKind::substitute;
@@ -139,8 +142,26 @@ class SlotFiller {
     } catch (...) {
       failure.cause = current_cause();
     }
+    if (failure.kind == Failure::Kind::argument && has_wrong_size(rng, batch.shape.size)) {
+      failure.kind = Failure::Kind::size;
+    }
     (activity_.in_source ? result.seconds.source : result.seconds.decode) += lap();
     return failure;
+  }
+
+  // For the sample that has just failed. It reads the header again, so only if there is advice to
+  // give.
+  bool has_wrong_size(Rng rng, Size wanted) const {
+    if (activity_.in_source || inputs_.terms.size_advice.empty()) return false;
+    const Pipeline& pipeline = inputs_.pipeline;
+    try {
+      const Size size = sample_.has_pixels()
+                            ? sample_.pixels().size()
+                            : Decoder().open(sample_.bytes(), pipeline.options().decode).size;
+      return pipeline.plan(size, rng).output_size() != wanted;
+    } catch (const std::exception&) {
+      return false;  // it failed before the size was known
+    }
   }
 
   // `weight` is about the memory that the last image called for, or 0 if it failed.

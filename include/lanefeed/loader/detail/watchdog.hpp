@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -14,16 +16,20 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
+inline constexpr double forever = std::numeric_limits<double>::max();
+
 // Only for the consumer's thread.
 class Watchdog {
  public:
-  explicit Watchdog(double timeout) : timeout_(timeout) {}
+  // `timeout` is 0 for none.
+  Watchdog(double timeout, std::function<Report()> report)
+      : timeout_(timeout > 0 ? timeout : forever), report_(std::move(report)) {}
 
+  double timeout() const { return timeout_; }
   bool saw_stuck_sample() const { return saw_stuck_sample_; }
 
-  // Throws TimeoutError for a stuck sample that holds the consumer up. `report` makes a Report.
-  template <class MakeReport>
-  void check(WorkerPool& workers, Journal& journal, MakeReport report) {
+  // Throws TimeoutError for a stuck sample that holds the consumer up.
+  void check(WorkerPool& workers, Journal& journal) {
     const JobQueue& queue = workers.queue();
     const auto is_wanted = [&](const WorkerPool::ActiveSample& sample) {
       return queue.find([&](const BatchJob& job) { return &job == sample.job; }) < queue.size();
@@ -36,8 +42,9 @@ class Watchdog {
                : workers.oldest([](const WorkerPool::ActiveSample& /*sample*/) { return true; });
     if (stays_overdue(suspect) && (wanted || waited > timeout_)) {
       saw_stuck_sample_ = true;
-      fail<TimeoutError>("%s, past the time-out of %g s", describe(workers, *suspect).c_str(),
-                         timeout_);
+      const std::string cause =
+          describe(workers, *suspect) + formatted(", past the time-out of %g s", timeout_);
+      fail<TimeoutError>("%s", with_advice(cause, workers.inputs().terms.timeout_advice).c_str());
     }
     // Samples that are slow but under the time-out can still add up to an hour a batch.
     if (warned_ || waited < std::min(timeout_ / 2, 10.0)) return;
@@ -45,7 +52,7 @@ class Watchdog {
     std::string text = "waited " + duration_text(waited) + " for one batch";
     if (suspect) text += "; " + describe(workers, *suspect);
     // The verdict is about the whole run, so it explains only a stall that is much of the run.
-    const Report all = report();
+    const Report all = report_();
     if (2 * waited >= all.startup_seconds + all.wait_seconds + all.consumer_seconds) {
       text += ". " + all.verdict;
     }
@@ -71,6 +78,7 @@ class Watchdog {
   }
 
   const double timeout_;
+  const std::function<Report()> report_;
   Clock::time_point overdue_since_;
   Clock::time_point overdue_seen_;
   bool saw_stuck_sample_ = false;

@@ -63,6 +63,7 @@ class WorkerPool {
     return pool;
   }
 
+  std::size_t size() const { return workers_.size(); }
   JobQueue& queue() { return queue_; }
   const WorkerInputs& inputs() const { return inputs_; }
   // The errno with which some worker's pinning was refused, or 0.

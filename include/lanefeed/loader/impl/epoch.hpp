@@ -4,30 +4,32 @@
 #include <memory>
 #include <optional>
 
-#include "lanefeed/loader/detail/feed.hpp"
+#include "lanefeed/loader/detail/loader_impl.hpp"
 #include "lanefeed/loader/epoch.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 
-LANEFEED_INLINE Epoch::Epoch(const std::shared_ptr<detail::Feed>& feed)
-    : feed_(feed),
-      ticket_(feed->ticket()),
-      number_(feed->state().epoch),
-      size_(feed->epoch_batches()) {}
+LANEFEED_INLINE Epoch::Epoch(const std::shared_ptr<detail::LoaderImpl>& loader)
+    : loader_(loader),
+      start_(loader->epoch().starts()),
+      number_(loader->epoch().number()),
+      size_(loader->epoch().batches()) {}
 
-LANEFEED_INLINE std::shared_ptr<detail::Feed> Epoch::current_feed() const {
-  std::shared_ptr<detail::Feed> feed = feed_.lock();
-  if (!feed) detail::fail<ArgumentError>("the loader of epoch %" PRIu64 " is gone", number_);
-  feed->check_process();
-  if (feed->ticket() != ticket_) {
+LANEFEED_INLINE std::shared_ptr<detail::LoaderImpl> Epoch::loader_if_current() const {
+  std::shared_ptr<detail::LoaderImpl> loader = loader_.lock();
+  if (!loader) detail::fail<ArgumentError>("the loader of epoch %" PRIu64 " is gone", number_);
+  loader->check_process();
+  if (loader->epoch().starts() != start_) {
     detail::fail<ArgumentError>("epoch %" PRIu64 " is over: its loader has started epoch %" PRIu64,
-                                number_, feed->state().epoch);
+                                number_, loader->epoch().number());
   }
-  return feed;
+  return loader;
 }
 
-LANEFEED_INLINE std::optional<Batch> Epoch::next() { return current_feed()->next(); }
+LANEFEED_INLINE std::optional<Batch> Epoch::next() { return loader_if_current()->stream().next(); }
 
-LANEFEED_INLINE bool Epoch::wait(double seconds) { return current_feed()->wait(seconds); }
+LANEFEED_INLINE bool Epoch::wait(double seconds) {
+  return loader_if_current()->stream().wait(seconds);
+}
 
 LANEFEED_END_NAMESPACE

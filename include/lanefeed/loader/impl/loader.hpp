@@ -7,39 +7,47 @@
 #include <string>
 #include <utility>
 
-#include "lanefeed/loader/detail/feed.hpp"
+#include "lanefeed/loader/detail/loader_impl.hpp"
 #include "lanefeed/loader/loader.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 
 LANEFEED_INLINE Loader::Loader(std::shared_ptr<const Source> source, Pipeline pipeline,
                                const LoaderOptions& options)
-    : feed_(detail::Feed::make(std::move(source), std::move(pipeline), options)) {}
+    : Loader(std::move(source), std::move(pipeline), options, {}) {}
 
-LANEFEED_INLINE detail::Feed& Loader::feed() const {
-  if (!feed_) detail::fail<ArgumentError>("the loader has been moved from");
-  feed_->check_process();
-  return *feed_;
+LANEFEED_INLINE Loader::Loader(std::shared_ptr<const Source> source, Pipeline pipeline,
+                               const LoaderOptions& options, const detail::CallerTerms& terms)
+    : impl_(detail::LoaderImpl::make(std::move(source), std::move(pipeline), options, terms)) {}
+
+LANEFEED_INLINE detail::LoaderImpl& Loader::impl() const {
+  if (!impl_) detail::fail<ArgumentError>("the loader has been moved from");
+  impl_->check_process();
+  return *impl_;
 }
 
 LANEFEED_INLINE Epoch Loader::epoch(std::uint64_t number, std::optional<Order> order) {
-  feed().start_epoch(number, std::move(order));
-  return Epoch(feed_);
+  detail::BatchStream& stream = impl().stream();
+  stream.start(impl_->epoch().start_of(number, std::move(order)));
+  return Epoch(impl_);
 }
 
 LANEFEED_INLINE std::string Loader::state() const {
-  return detail::format_loader_state(feed().state());
+  return detail::format_loader_state(impl().epoch().to_save());
 }
 
 LANEFEED_INLINE Epoch Loader::resume(const std::string& state, std::optional<Order> order) {
-  feed().resume(detail::parse_loader_state(state), std::move(order));
-  return Epoch(feed_);
+  const detail::EpochState& epoch = impl().epoch();
+  const detail::LoaderState saved = detail::parse_loader_state(state);
+  detail::BatchStream& stream = impl_->stream();
+  stream.start(epoch.start_of(saved, std::move(order)));
+  return Epoch(impl_);
 }
 
-LANEFEED_INLINE std::size_t Loader::size() const { return feed().batches_per_epoch(); }
+LANEFEED_INLINE std::size_t Loader::size() const { return impl().epoch().usual_batches(); }
 
-LANEFEED_INLINE Report Loader::report() const { return feed().report(); }
+LANEFEED_INLINE Report Loader::report() const { return impl().report(); }
 
-LANEFEED_INLINE bool Loader::close(double seconds) { return !feed_ || feed_->close(seconds); }
+LANEFEED_INLINE bool Loader::close(double seconds) { return !impl_ || impl_->close(seconds); }
 
 LANEFEED_END_NAMESPACE
