@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Compiles each header as a file's only include. All must work in declarations-only mode, and the
 # public ones with their definitions too. A NAME_inl.hpp is a fragment of another header.
-# Then checks that no macro is left behind, and that tests/interface uses every public name.
+# Then checks that no macro is left behind, and that tests/interface uses every public declaration.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 need_libraries
@@ -27,5 +27,6 @@ if grep -oE '^#define LANEFEED_\w+' <<<"$macros" | grep -vE " LANEFEED_($kept)\$
   die "the headers leave these macros defined"
 fi
 
-python3 "$root/tests/headers/public_names.py"
+python3 -B "$root/tests/headers/public_names_test.py"
+python3 -B "$root/tests/headers/public_names.py"
 echo "headers: $(wc -l <<<"$all"$'\n'"$public") passed, 0 failed"
