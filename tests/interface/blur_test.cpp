@@ -1,5 +1,6 @@
-// A program written against the blurs and sharpness of <lanefeed/kernels.hpp>. Add to it, and change
-// nothing in it: a line that stops compiling or passing here has broken somebody's program too.
+// A program written against the blurs and sharpness of <lanefeed/kernels.hpp>. Add to it, and
+// change nothing in it: a line that stops compiling or passing here has broken somebody's program
+// too.
 #include <doctest/doctest.h>
 
 #include <cstdint>

@@ -62,20 +62,25 @@ LANEFEED_INLINE void adjust_sharpness(ImageView<const std::uint8_t> source,
   for (int y = 0; y < source.height(); ++y) {
     const std::uint8_t* in = source.row(y);
     std::uint8_t* out = destination.row(y);
-    const int edge = has_inside && y > 0 && y < source.height() - 1 ? channels : count;
-    for (int i = 0, j = count - edge; i < edge; ++i, ++j) {
-      out[i] = overflows ? 0 : in[i];
-      out[j] = overflows ? 0 : in[j];
+    if (overflows) {
+      std::memset(out, 0, count);
+    } else if (!has_inside || y == 0 || y == source.height() - 1) {
+      std::memcpy(out, in, count);
+    } else {
+      for (int i = 0, j = count - 1; i < channels; ++i, --j) {
+        out[i] = in[i];
+        out[j] = in[j];
+      }
     }
   }
   if (!has_inside) return;
-  (overflows ? portable::sharpen : kernels.sharpen)(
-      {{source.row(1) + channels, source.row_bytes()},
-       {destination.row(1) + channels, destination.row_bytes()},
-       count - 2 * channels,
-       source.height() - 2,
-       channels,
-       rounded});
+  (overflows ? portable::stencil::sharpen
+             : kernels.sharpen)({{source.row(1) + channels, source.row_bytes()},
+                                 {destination.row(1) + channels, destination.row_bytes()},
+                                 count - 2 * channels,
+                                 source.height() - 2,
+                                 channels,
+                                 rounded});
 }
 
 LANEFEED_INLINE void pillow_gaussian_blur(ImageView<const std::uint8_t> source,

@@ -9,10 +9,34 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
+// The loops have no use for dot products or SVE2.
 LANEFEED_INLINE StencilKernels active_stencil_kernels() {
-  const Isa isa = active_isa();
-  using namespace portable;
-  return {isa, sharpen, cast_row, box, cast_row, cast_row, convolve, convolve_to_bytes};
+  switch (const Isa isa = active_isa()) {
+#if LANEFEED_BUILD_AVX2
+    case Isa::avx2: {
+      using namespace avx2::stencil;
+      return {isa, sharpen, widen, box, narrow, to_floats, convolve, convolve};
+    }
+#endif
+#if LANEFEED_BUILD_NEON
+    case Isa::neon:
+    case Isa::neon_dot: {
+      using namespace neon::stencil;
+      return {isa, sharpen, widen, box, narrow, to_floats, convolve, convolve};
+    }
+#endif
+#if LANEFEED_BUILD_SVE
+    case Isa::sve:
+    case Isa::sve2: {
+      using namespace sve::stencil;
+      return {isa, sharpen, widen, box, narrow, to_floats, convolve, convolve};
+    }
+#endif
+    default: {
+      using namespace portable::stencil;
+      return {Isa::portable, sharpen, widen, box, narrow, to_floats, convolve, convolve};
+    }
+  }
 }
 
 }  // namespace detail

@@ -101,7 +101,7 @@ inline void slide_box(const BoxPass& pass, InRows in, OutRows out, int length, i
     const std::uint8_t* after = in[lesser(at + radius + 1, last)];
     for (int i = 0; i < lanes; ++i) {
       sums[i] += entering[i] - before[i];
-      out[at][i] = portable::box_mean(pass, sums[i], before[i] + after[i]);
+      out[at][i] = portable::stencil::box_mean(pass, sums[i], before[i] + after[i]);
     }
   }
 }

@@ -76,7 +76,9 @@ inline void float_blur(const StencilKernels& kernels, ImageView<const std::uint8
     const int end = lesser(right + radius_x, width);
     const auto pixel = [&](int x) { return line + (x - left) * channels; };
     const auto reflect = [&](int x) {
-      for (int c = 0; c < channels; ++c) pixel(x)[c] = pixel(reflected(x, width))[c];
+      const float* from = pixel(reflected(x, width));
+      if (channels == 1) *pixel(x) = *from;
+      if (channels == 3) std::memcpy(pixel(x), from, 3 * sizeof(float));
     };
     for (int y = -radius_y; y < height; ++y) {
       if (y + radius_y < height) {

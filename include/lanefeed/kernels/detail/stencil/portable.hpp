@@ -9,7 +9,7 @@
 #include "lanefeed/kernels/detail/stencil/table.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
-namespace detail::portable {
+namespace detail::portable::stencil {
 
 // Pillow's SMOOTH adds up nine floats and a half, and truncates. The exact value is a whole number
 // of thirteenths plus a half, so it is at least 1/26 from a whole number. Pillow's 27 roundings are
@@ -31,9 +31,16 @@ inline void sharpen(const SharpenJob& job) {
   }
 }
 
-template <class From, class To>
-void cast_row(const From* in, To* out, int count) {
-  for (int i = 0; i < count; ++i) out[i] = static_cast<To>(in[i]);
+inline void widen(const std::uint8_t* in, std::uint16_t* out, int count) {
+  for (int i = 0; i < count; ++i) out[i] = in[i];
+}
+
+inline void narrow(const std::uint16_t* in, std::uint8_t* out, int count) {
+  for (int i = 0; i < count; ++i) out[i] = static_cast<std::uint8_t>(in[i]);
+}
+
+inline void to_floats(const std::uint8_t* in, float* out, int count) {
+  for (int i = 0; i < count; ++i) out[i] = in[i];
 }
 
 // From the sum of the inner pixels, and that of the two outer ones.
@@ -75,12 +82,12 @@ inline void convolve(const GaussianPass& pass, const float* const* taps, float* 
 // Added to a small float, this rounds it to a whole number, and leaves that in the lowest bits.
 inline constexpr float rounder = 0x1p23F;
 
-inline void convolve_to_bytes(const GaussianPass& pass, const float* const* taps, std::uint8_t* out,
-                              int count) {
+inline void convolve(const GaussianPass& pass, const float* const* taps, std::uint8_t* out,
+                     int count) {
   for (int i = 0; i < count; ++i) {
     out[i] = static_cast<std::uint8_t>(static_cast<int>(convolved(pass, taps, i) + rounder));
   }
 }
 
-}  // namespace detail::portable
+}  // namespace detail::portable::stencil
 LANEFEED_END_NAMESPACE
