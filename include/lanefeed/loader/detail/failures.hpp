@@ -44,7 +44,7 @@ inline std::uint64_t bad_slots(const std::vector<Failure>& failures) {
 
 // The sample's name, the cause, and the caller's advice for it.
 inline std::string describe_failure(const Failure& failure, const WorkerInputs& inputs) {
-  const std::string text = name_of(*inputs.source, failure.index) + ": " + failure.cause;
+  std::string text = name_of(*inputs.source, failure.index) + ": " + failure.cause;
   if (failure.kind == Failure::Kind::timeout) return with_advice(text, inputs.terms.timeout_advice);
   if (failure.kind == Failure::Kind::size) return with_advice(text, inputs.terms.size_advice);
   return text;
