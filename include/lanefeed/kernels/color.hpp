@@ -50,7 +50,9 @@ void equalize(ImageView<const std::uint8_t> source, ImageView<std::uint8_t> dest
 void to_grayscale(ImageView<const std::uint8_t> source, ImageView<std::uint8_t> destination);
 
 /// Pillow's `Image.blend`: `first + alpha * (second - first)` in float32, truncated and clamped.
-/// `alpha` may be outside 0 to 1, and the destination may be either image.
+/// `alpha` may be outside 0 to 1, and the destination may be either image. Blends have the bytes of
+/// Pillow's x86-64 wheel: its aarch64 wheel rounds once less, and for some alphas differs by a
+/// level.
 void blend(ImageView<const std::uint8_t> first, ImageView<const std::uint8_t> second,
            ImageView<std::uint8_t> destination, double alpha);
 

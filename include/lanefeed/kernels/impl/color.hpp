@@ -134,6 +134,8 @@ LANEFEED_INLINE void equalize(ImageView<const std::uint8_t> source,
 LANEFEED_INLINE void to_grayscale(ImageView<const std::uint8_t> source,
                                   ImageView<std::uint8_t> destination) {
   detail::check_color_images(source, destination, "to_grayscale", true);
+  if (source.channels() == 1 && destination.channels() == 1)
+    return detail::copy_runs(source, destination);
   const detail::ColorLoops loops = detail::active_color_loops();
   detail::run_color_loop(loops.to_grey, loops.step, {}, source, destination);
 }

@@ -1,7 +1,7 @@
 // The three kinds of blend: from an image, from one level, and from the source's own grey.
 //
 // Pillow blends in float32. For nearly every alpha, a line in 16-bit numbers gives the same bytes
-// in a third of the time, so each blend first looks for one.
+// several times faster, so each blend first looks for one.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +18,7 @@ namespace detail {
 // Sets the blend's part of `run`, and says whether it has a line.
 inline bool prepare_blend(const ColorLoops& loops, double alpha, int least_difference,
                           int differences, ColorRun& run) {
-  // From 255 on, any difference at all is clamped.
+  // From 255 on, any difference at all is clamped. This also keeps the products finite.
   run.alpha = static_cast<float>(alpha < -256 ? -256 : alpha > 256 ? 256 : alpha);
   return loops.fit_line != nullptr &&
          loops.fit_line(run.alpha, least_difference, differences, run.line);

@@ -64,7 +64,7 @@ struct ColorLoops {
   int step;  // a power of two, up to `max_color_step`
   ColorLoop look_up;
   ColorLoop change_bits;
-  ColorLoop to_grey;
+  ColorLoop to_grey;    // with three channels on at least one side
   ColorLoop shift_hue;  // of three channels
   ColorLoop blend_floats;
   ColorLoop blend_line;

@@ -41,13 +41,28 @@ inline LevelRanges level_ranges(const ColorLoops& loops, ImageView<const std::ui
   return ranges;
 }
 
+// Padded, since x86 at first mistakes addresses that are 4 KiB apart for the same.
+using LevelCounters = std::uint32_t[256 + 8];
+
+// With one load, since loads and stores are what limits the speed.
+LANEFEED_ALWAYS_INLINE void count_four(const std::uint8_t* in, LevelCounters* counters) {
+  std::uint32_t word = 0;
+  std::memcpy(&word, in, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+  word = __builtin_bswap32(word);
+#endif
+  ++counters[0][word & 255];
+  ++counters[1][word >> 8 & 255];
+  ++counters[2][word >> 16 & 255];
+  ++counters[3][word >> 24];
+}
+
 // Adds to `counts`. Neighbours often have the same level, and adding to a counter must wait for the
 // addition before. So each of 12 bytes in turn has counters of its own.
 inline void count_levels(ImageView<const std::uint8_t> image, std::uint64_t (*counts)[256]) {
   constexpr int turn = 12;
   constexpr std::ptrdiff_t most = std::ptrdiff_t{turn} << 26;  // bytes, before a counter can wrap
-  // Padded, since x86 takes addresses that are 4 KiB apart for the same at first.
-  std::uint32_t partial[turn][256 + 8] = {};
+  LevelCounters partial[turn] = {};
   const RunShape shape = run_shape(image.size(), is_one_run(image));
   const std::ptrdiff_t bytes = shape.pixels * image.channels();
   std::ptrdiff_t pending = 0;
@@ -57,8 +72,9 @@ inline void count_levels(ImageView<const std::uint8_t> image, std::uint64_t (*co
       const std::ptrdiff_t length = bytes - start < most ? bytes - start : most;
       std::ptrdiff_t i = 0;
       for (; i + turn <= length; i += turn) {
-#pragma GCC unroll 12
-        for (int k = 0; k < turn; ++k) ++partial[k][in[i + k]];
+        count_four(in + i, partial);
+        count_four(in + i + 4, partial + 4);
+        count_four(in + i + 8, partial + 8);
       }
       for (int k = 0; i + k < length; ++k) ++partial[k][in[i + k]];
       pending += length;
