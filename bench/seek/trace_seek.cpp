@@ -30,6 +30,7 @@ using Photos = std::vector<std::vector<std::uint8_t>>;
 void trace_crops(const char* name, const Photos& photos, std::shared_ptr<lf::SeekIndex> index) {
   const lf::Pipeline train{lf::RandomResizedCrop(224)};
   lf::DecodeOptions options;
+  options.libjpeg_only = !index;
   options.index = std::move(index);
   lf::Decoder decoder;
   const auto decode_crops = [&] {

@@ -21,6 +21,8 @@ class DecodeOptions:
     - `max_pixels`, `max_file_bytes`, `max_scans`: an image past one of these is a DataError.
     - `pillow_fallback`: give Pillow, if it is installed, whatever Lanefeed does not decode.
     - `index`: makes a window of a JPEG that was seen before cost only its own blocks.
+    - `libjpeg_only`: have libjpeg-turbo decode every JPEG, and use no index. By default Lanefeed's
+      own decoder takes those on which it is faster. The bytes and the errors are the same.
 
     Whatever is given the options raises ArgumentError for a bad one.
     """
@@ -34,6 +36,7 @@ class DecodeOptions:
     max_scans: int = 100
     pillow_fallback: bool = True
     index: SeekIndex | None = None
+    libjpeg_only: bool = False
 
 
 DEFAULT_OPTIONS = DecodeOptions()

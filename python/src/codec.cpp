@@ -83,6 +83,7 @@ lf::DecodeOptions as_decode_options(nb::handle options) {
   read(options, "max_pixels", result.max_pixels);
   read(options, "max_file_bytes", result.max_file_bytes);
   read(options, "max_scans", result.max_scans);
+  read(options, "libjpeg_only", result.libjpeg_only);
   result.index = as_index(options.attr("index"));
   if (as<bool>(options.attr("pillow_fallback"), "pillow_fallback")) {
     result.custom_decoders.push_back(std::make_shared<PillowDecoder>(result.exif_orientation));

@@ -1,5 +1,5 @@
-// With a seek index, cold or warm, any file gives what libjpeg-turbo gives: the same error, or the
-// same pixels and the same word on their damage.
+// With a seek index, cold or warm, and with none, any file gives what libjpeg-turbo gives: the same
+// error, or the same pixels and the same word on their damage.
 #include <string>
 
 #include "fuzz.hpp"
@@ -37,6 +37,18 @@ Result decode_window(lf::Decoder& decoder, lf::Bytes bytes, lf::DecodeOptions op
   return result;
 }
 
+// False if both fail.
+bool decodes_as_libjpeg(lf::Decoder& decoder, lf::Bytes bytes, const lf::DecodeOptions& options,
+                        lf::Rng rng) {
+  const Result expected = decode_window(decoder, bytes, support::libjpeg_alone(), rng);
+  const Result result = decode_window(decoder, bytes, options, rng);
+  fuzz::require(result.error == expected.error, "our decoder does not change what fails");
+  if (!result.error.empty()) return false;
+  fuzz::require(support::same_pixels(result.pixels, expected.pixels), "the pixels are libjpeg's");
+  fuzz::require(result.damage == expected.damage, "our decoder hides no damage");
+  return true;
+}
+
 }  // namespace
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -52,14 +64,12 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
 
   const lf::DecodeOptions indexed = support::with_index();
   for (int pass = 0; pass < 2; ++pass) {
-    const lf::Rng rng(seed, pass);
-    const Result expected = decode_window(decoder, bytes, {}, rng);
-    const Result result = decode_window(decoder, bytes, indexed, rng);
-    fuzz::require(result.error == expected.error, "the index does not change what fails");
-    if (!result.error.empty()) break;
-    fuzz::require(support::same_pixels(result.pixels, expected.pixels), "the pixels are libjpeg's");
-    fuzz::require(result.damage == expected.damage, "the index hides no damage");
-    if (indexed.index->stats().images == 0) break;
+    if (!decodes_as_libjpeg(decoder, bytes, indexed, lf::Rng(seed, pass))) return 0;
+    if (indexed.index->stats().images == 0) return 0;
   }
+  // With no index, Lanefeed's decoder takes only larger files.
+  support::ByteVector padded(bytes.begin(), bytes.end());
+  padded.resize(size + 12'000);
+  decodes_as_libjpeg(decoder, padded, {}, lf::Rng(seed, 2));
   return 0;
 }

@@ -42,7 +42,7 @@ lf::Image corner_of(lf::Bytes jpeg, const lf::DecodeOptions& options) {
 lf::SeekIndexStats check_all(const std::vector<ByteVector>& jpegs,
                              const lf::DecodeOptions& options) {
   for (const ByteVector& jpeg : jpegs) {
-    REQUIRE(same_pixels(corner_of(jpeg, options), corner_of(jpeg, {})));
+    REQUIRE(same_pixels(corner_of(jpeg, options), corner_of(jpeg, libjpeg_alone())));
   }
   return options.index->stats();
 }

@@ -198,9 +198,10 @@ TEST_CASE("damaged streams give libjpeg's pixels or its error") {
     } else {
       *place ^= static_cast<std::uint8_t>(1 << rng.below(8));
     }
-    const std::string error = decode_error(jpeg);
+    const std::string error = decode_error(jpeg, libjpeg_alone());
     REQUIRE(decode_error(jpeg, with_index()) == error);
-    if (error == "(no error)") ++(check_against(jpeg, lf::decode(jpeg), 2) ? ours : theirs);
+    if (error != "(no error)") continue;
+    ++(check_against(jpeg, lf::decode(jpeg, libjpeg_alone()), 2) ? ours : theirs);
   }
   CHECK(ours > 5);
   CHECK(theirs > 5);
@@ -208,7 +209,7 @@ TEST_CASE("damaged streams give libjpeg's pixels or its error") {
 
 TEST_CASE("the decode options hold with an index") {
   const ByteVector jpeg = make_jpeg({120, 90}, 0, sampled(2));
-  lf::DecodeOptions plain;
+  lf::DecodeOptions plain = libjpeg_alone();
   lf::DecodeOptions indexed = with_index();
   plain.color = indexed.color = lf::Color::gray;
   check_decodes_to(jpeg, lf::decode(jpeg, plain), indexed);
@@ -244,12 +245,14 @@ TEST_CASE("every JPEG of the public test data") {
     const ByteVector jpeg = read_file(paths[i]);
     if (jpeg.size() > 200'000 && case_stride(2) > 1) continue;
     lf::Image expected;
-    const std::string error = error_of([&] { expected = lf::decode(jpeg); });
+    const std::string error = error_of([&] { expected = lf::decode(jpeg, libjpeg_alone()); });
     if (error != "(no error)") {
       CHECK(decode_error(jpeg, with_index()) == error);
+      CHECK(decode_error(jpeg) == error);
       continue;
     }
     ++decoded;
+    CHECK(same_pixels(lf::decode(jpeg), expected));
     ours += check_against(jpeg, expected, 4) ? 1 : 0;
   }
   std::printf("seek index: %d JPEGs decoded, %d of them by our code\n", decoded, ours);

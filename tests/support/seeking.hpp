@@ -14,6 +14,13 @@
 
 namespace support {
 
+// The reference for Lanefeed's own JPEG decoder.
+inline lanefeed::DecodeOptions libjpeg_alone() {
+  lanefeed::DecodeOptions options;
+  options.libjpeg_only = true;
+  return options;
+}
+
 // Options with a new index, which serves even the small files that tests make.
 template <class... Arguments>
 lanefeed::DecodeOptions with_index(const Arguments&... arguments) {

@@ -55,9 +55,12 @@ struct DecodeOptions {
 
   /// Asked in order, about each image that the built-in decoders do not support.
   std::vector<std::shared_ptr<const CustomDecoder>> custom_decoders;
-  /// With an index, a window of a baseline JPEG costs only its own blocks. Without one,
-  /// libjpeg-turbo decodes every JPEG. The bytes are the same.
+  /// With an index, a window of a baseline JPEG that was seen before costs only its own blocks.
+  /// The bytes are the same.
   std::shared_ptr<SeekIndex> index;
+  /// Have libjpeg-turbo decode every JPEG, and use no index. By default Lanefeed's own decoder
+  /// takes the baseline JPEGs on which it is faster. The bytes and the errors are the same.
+  bool libjpeg_only = false;
 };
 
 LANEFEED_END_NAMESPACE

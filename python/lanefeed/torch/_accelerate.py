@@ -96,7 +96,8 @@ class Accelerated(Dataset):  # type: ignore[misc,type-arg,unused-ignore]
         view = copy_of(self._lanefeed_wrapped)
         check_folder(view)
         parts = split(view.transform)
-        options = replace(parts.recipe.decode_options(), index=self._lanefeed_index)
+        index = self._lanefeed_index  # None is "off"
+        options = replace(parts.recipe.decode_options(), index=index, libjpeg_only=index is None)
         runner = self._lanefeed_runner
         if runner is None or (runner.recipe, runner.options) != (parts.recipe, options):
             runner = self._lanefeed_runner = Runner(parts.recipe, options)

@@ -24,6 +24,9 @@ int scale_down(Decoder& decoder, Size least);
 // After a decode: damage to a JPEG's coded data that was worked around, as Pillow does, or "".
 const char* damage(const Decoder& decoder);
 
+// After a decode: whether Lanefeed's own JPEG decoder gave all of the window, and no library.
+bool uses_own_decoder(const Decoder& decoder);
+
 // Looks the open image up in its options' index, which adds it if need be. False if it is for
 // libjpeg, or if a decode has found since that it is.
 bool consult_index(Decoder& decoder);

@@ -98,10 +98,11 @@ class DecoderState final : private RowReader {
   const char* damage() const { return format_ == &jpeg_ ? jpeg_.damage() : ""; }
 
   bool consult_index() {
-    if (format_ != &jpeg_) return false;
-    jpeg_.consult_index();
-    return jpeg_.seeks();
+    if (format_ == &jpeg_) jpeg_.consult_index();
+    return uses_own_decoder();
   }
+
+  bool uses_own_decoder() const { return format_ == &jpeg_ && jpeg_.uses_own_decoder(); }
 
   std::size_t scratch_bytes() const {
     return jpeg_.scratch_bytes() + stored_rows_.bytes() + converted_.capacity_bytes() +

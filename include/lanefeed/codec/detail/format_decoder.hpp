@@ -47,6 +47,7 @@ class FormatDecoder {
   ~FormatDecoder() = default;
 
   std::uint8_t* scratch(std::size_t bytes) { return scratch_.reserve(bytes); }
+  Buffer<std::uint8_t>& scratch_buffer() { return scratch_; }
 
  private:
   Buffer<std::uint8_t>& scratch_;

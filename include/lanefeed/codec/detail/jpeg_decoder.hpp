@@ -1,8 +1,7 @@
-// A window of a JPEG, through libjpeg-turbo with the settings that Pillow uses.
+// A window of a JPEG: from jpeg::BaselineDecoder where that can take the file and is the faster,
+// and else from libjpeg-turbo, with the settings that Pillow uses.
 //
-// Rows above the window and blocks beside it cost only their Huffman decoding, and rows below it
-// cost nothing. With a seek index, BaselineDecoder takes the files that it can, and does less
-// still.
+// libjpeg-turbo reads every header, so it alone decides which files fail.
 #pragma once
 
 #include <algorithm>
@@ -10,12 +9,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
+#include <utility>
 
 #include "lanefeed/codec/decode_options.hpp"
 #include "lanefeed/codec/detail/format_decoder.hpp"
 #include "lanefeed/codec/detail/jpeg/baseline_decoder.hpp"
 #include "lanefeed/codec/detail/jpeg_markers.hpp"
 #include "lanefeed/codec/detail/libjpeg.hpp"
+#include "lanefeed/codec/detail/seek/look_up.hpp"
 #include "lanefeed/core/detail/row_reader.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -31,7 +33,7 @@ class JpegDecoder final : public FormatDecoder {
     max_scans_ = options.max_scans;
     divisor_ = 1;
     index_ = options.index;
-    backend_ = index_ && outline_.complete ? Backend::undecided : Backend::libjpeg;
+    backend_ = outline_.complete && !options.libjpeg_only ? Backend::undecided : Backend::libjpeg;
     if (outline_.scans == 0) fail<DataError>("the JPEG is cut short inside its header");
     check_features();
     if (outline_.lossless()) check_lossless_color();
@@ -62,17 +64,18 @@ class JpegDecoder final : public FormatDecoder {
 
   // Looks the image up in the index, which adds it if need be.
   void consult_index() {
-    if (backend_ != Backend::undecided) return;
-    backend_ = Backend::libjpeg;
-    const jpeg_decompress_struct& header = read_header();
-    if (!baseline_) baseline_ = std::make_unique<jpeg::BaselineDecoder>();
-    if (baseline_->open(header, bytes_, seek::StoreAccess::of(*index_)))
-      backend_ = Backend::baseline;
+    if (index_ && backend_ == Backend::undecided) choose_backend(read_header());
   }
 
   void start(Rect window) override {
     if (divisor_ > 1) backend_ = Backend::libjpeg;
-    consult_index();
+    if (backend_ == Backend::baseline && !baseline_) backend_ = Backend::undecided;
+    if (backend_ != Backend::baseline) {
+      const jpeg_decompress_struct& header = read_header();
+      if (backend_ == Backend::undecided && (index_ || survey_pays(header, window))) {
+        choose_backend(header);
+      }
+    }
     if (backend_ == Backend::baseline) {
       baseline_->start(window);
     } else {
@@ -85,21 +88,54 @@ class JpegDecoder final : public FormatDecoder {
       const ImageView<const std::uint8_t> strip = baseline_->read(count);
       if (!strip.empty()) return strip;
       backend_ = Backend::libjpeg;
+      read_header();
       start_libjpeg(baseline_->rest());
     }
     return read_libjpeg(count);
   }
 
-  void finish() noexcept override { library_.close(); }
+  // BaselineDecoder holds tables and a copy of the coded data. A decoder that has served one window
+  // gives those back, as libjpeg does. It keeps them once it is used again, or has an index.
+  void finish() noexcept override {
+    library_.close();
+    if (baseline_ && !std::exchange(keeps_baseline_, true) && !index_) baseline_.reset();
+  }
 
-  bool seeks() const { return backend_ == Backend::baseline; }
+  bool uses_own_decoder() const { return backend_ == Backend::baseline; }
   std::size_t scratch_bytes() const { return baseline_ ? baseline_->scratch_bytes() : 0; }
 
   void drop_index() noexcept { index_.reset(); }
   void release_scratch() { baseline_.reset(); }
 
  private:
+  // What decodes the open image. While that is undecided, libjpeg does.
   enum class Backend { undecided, libjpeg, baseline };
+
+  // With no index, BaselineDecoder builds its tables and skims the whole file for one window, and
+  // wins that time back in the Huffman decoding. libjpeg-turbo is the faster where there is little
+  // of that, on a window near the top, where it stops early, and against our plain C++.
+  bool survey_pays(const jpeg_decompress_struct& header, Rect window) const {
+    const std::size_t pixels = std::size_t{header.image_width} * header.image_height;
+    const std::size_t least_coded_bytes = std::max<std::size_t>(12'000, pixels / 32);
+    return outline_.scans == 1 && header.src->bytes_in_buffer >= least_coded_bytes &&
+           2 * (window.y + window.height) > outline_.height && jpeg::has_vector_kernels();
+  }
+
+  void choose_backend(const jpeg_decompress_struct& header) {
+    backend_ = Backend::libjpeg;
+    seek::Store* const store = index_ ? &seek::StoreAccess::of(*index_) : nullptr;
+    if (store != nullptr && bytes_.size() < store->least_file_bytes) return;
+    try {
+      if (!baseline_) baseline_ = std::make_unique<jpeg::BaselineDecoder>(scratch_buffer());
+      if (!baseline_->open(header, bytes_)) return;
+      // Checkpoints that are not kept can be at every MCU, so that none is decoded in vain.
+      const bool regular = store != nullptr ? seek::look_up(*store, bytes_, *baseline_)
+                                            : !baseline_->survey(1).empty();
+      if (regular) backend_ = Backend::baseline;
+    } catch (const std::bad_alloc&) {
+      baseline_.reset();  // libjpeg needs less
+    }
+  }
 
   jpeg_decompress_struct& read_header() {
     library_.open(bytes_, max_scans_);
@@ -112,8 +148,10 @@ class JpegDecoder final : public FormatDecoder {
     return state;
   }
 
+  // The header has just been read. Rows above the window and blocks beside it cost only their
+  // Huffman decoding, and rows below it cost nothing.
   void start_libjpeg(Rect window) {
-    jpeg_decompress_struct& state = read_header();
+    jpeg_decompress_struct& state = library_.state();
     state.scale_denom = static_cast<unsigned>(divisor_);
     library_.call([&] { jpeg_start_decompress(&state); });
 
@@ -214,6 +252,7 @@ class JpegDecoder final : public FormatDecoder {
   Libjpeg library_;
   std::shared_ptr<SeekIndex> index_;
   std::unique_ptr<jpeg::BaselineDecoder> baseline_;
+  bool keeps_baseline_ = false;
   Backend backend_ = Backend::libjpeg;
   Bytes bytes_;
   JpegOutline outline_;

@@ -31,6 +31,10 @@ LANEFEED_INLINE const char* damage(const Decoder& decoder) {
   return DecoderAccess::opened(decoder).damage();
 }
 
+LANEFEED_INLINE bool uses_own_decoder(const Decoder& decoder) {
+  return DecoderAccess::opened(decoder).uses_own_decoder();
+}
+
 LANEFEED_INLINE bool consult_index(Decoder& decoder) {
   return DecoderAccess::opened(decoder).consult_index();
 }

@@ -14,10 +14,10 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-// Null for none.
+// Null for none, which leaves every JPEG to libjpeg-turbo.
 inline std::shared_ptr<SeekIndex> choose_index(const Source& source, const DecodeOptions& decode,
                                                const LoaderOptions& options, Journal& journal) {
-  if (!options.index.enabled) return nullptr;
+  if (!options.index.enabled || decode.libjpeg_only) return nullptr;
   if (options.index.path.empty()) {
     return decode.index ? decode.index : std::make_shared<SeekIndex>(options.index.max_bytes);
   }

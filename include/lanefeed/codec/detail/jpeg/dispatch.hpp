@@ -5,6 +5,7 @@
 #include "lanefeed/codec/vector/avx2.hpp"
 #include "lanefeed/codec/vector/neon.hpp"
 #include "lanefeed/codec/vector/sve.hpp"
+#include "lanefeed/core/error.hpp"
 #include "lanefeed/simd/isa.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -28,6 +29,15 @@ inline BlockKernels active_block_kernels() {
 #endif
     default:
       return portable::kernels();
+  }
+}
+
+// A wrong LANEFEED_ISA is for the kernels to report: decoding does not need them.
+inline bool has_vector_kernels() {
+  try {
+    return active_isa() != Isa::portable;
+  } catch (const ArgumentError&) {
+    return false;
   }
 }
 

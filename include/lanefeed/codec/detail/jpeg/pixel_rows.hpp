@@ -15,6 +15,8 @@ namespace detail::jpeg {
 
 class PixelRows {
  public:
+  explicit PixelRows(Buffer<std::uint8_t>& strip) : strip_(strip) {}
+
   void prepare(const Scan& scan, const BlockKernels& kernels) {
     kernels_ = kernels;
     mcus_.prepare(scan, kernels);
@@ -57,9 +59,7 @@ class PixelRows {
     return {strip, Size{rest_.width, count}, channels, stride};
   }
 
-  std::size_t scratch_bytes() const {
-    return mcus_.scratch_bytes() + upsampled_.bytes() + strip_.bytes();
-  }
+  std::size_t scratch_bytes() const { return mcus_.scratch_bytes() + upsampled_.bytes(); }
 
  private:
   bool make_row(int y, std::uint8_t* out) {
@@ -113,7 +113,7 @@ class PixelRows {
   int origin_ = 0;
   Buffer<std::uint8_t> upsampled_;
   std::ptrdiff_t upsampled_stride_ = 0;
-  Buffer<std::uint8_t> strip_;
+  Buffer<std::uint8_t>& strip_;
 };
 
 }  // namespace detail::jpeg

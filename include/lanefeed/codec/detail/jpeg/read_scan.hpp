@@ -1,4 +1,4 @@
-// Decides which JPEGs the index serves, from libjpeg's own reading of the header.
+// Decides which JPEGs BaselineDecoder takes, from libjpeg's own reading of the header.
 #pragma once
 
 #include <algorithm>

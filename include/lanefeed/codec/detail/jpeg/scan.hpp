@@ -7,6 +7,7 @@
 
 #include "lanefeed/codec/detail/jpeg/huffman_code.hpp"
 #include "lanefeed/core/geometry.hpp"
+#include "lanefeed/core/span.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail::jpeg {
@@ -61,18 +62,8 @@ struct Checkpoint {
   }
 };
 
-// The MCUs from one checkpoint to the next, in the order of the scan. They are as dense as the
-// file's share allows: 2.9% of its bytes, less what a record costs besides. Index files rely on
-// this formula.
-inline int checkpoint_spacing(const Scan& scan, std::size_t file_bytes) {
-  constexpr std::int64_t record_bytes = 64;
-  constexpr int least = 4;
-  const std::int64_t share = static_cast<std::int64_t>(file_bytes) * 29 / 1000 - record_bytes;
-  const std::int64_t affordable = std::max<std::int64_t>(share / 8, 1);
-  const int spacing = std::max(static_cast<int>((scan.mcus() - 1) / affordable + 1), least);
-  // Restarts are checkpoints that cost nothing.
-  return scan.restart_interval > 0 && scan.restart_interval <= spacing ? scan.mcus() : spacing;
-}
+// Packed, and evenly spaced in the order of the MCUs.
+using Checkpoints = Span<const std::uint64_t>;
 
 inline std::size_t checkpoint_count(const Scan& scan, int spacing) {
   return static_cast<std::size_t>((scan.mcus() - 1) / spacing) + 1;
