@@ -8,8 +8,10 @@ option(LANEFEED_KERNELS_ONLY "Define only lanefeed::kernels, which needs no code
 option(LANEFEED_INSTALL "Install the headers and the package files" ${lanefeed_top_level})
 cmake_dependent_option(LANEFEED_BUILD_TESTS "Build the tests"
   ${lanefeed_top_level} "NOT LANEFEED_KERNELS_ONLY" OFF)
-cmake_dependent_option(LANEFEED_BUILD_BENCH "Build lanefeed-load and the benchmarks"
+cmake_dependent_option(LANEFEED_BUILD_BENCH "Build the benchmarks, and lanefeed-load for them"
   ${lanefeed_top_level} "NOT LANEFEED_KERNELS_ONLY" OFF)
+cmake_dependent_option(LANEFEED_BUILD_TOOLS "Build and install lanefeed-load"
+  OFF "NOT LANEFEED_KERNELS_ONLY" OFF)
 option(LANEFEED_BUILD_PYTHON "Build the Python extension, as pip does" OFF)
 set(LANEFEED_WITH_PNG AUTO CACHE STRING "Decode PNG: ON, OFF, or AUTO for on if found")
 set(LANEFEED_WITH_WEBP AUTO CACHE STRING "Decode WebP: ON, OFF, or AUTO for on if found")
@@ -54,12 +56,15 @@ endif()
 if(LANEFEED_INSTALL)
   include(cmake/install.cmake)
 endif()
-if(LANEFEED_BUILD_TESTS OR LANEFEED_BUILD_BENCH OR LANEFEED_BUILD_PYTHON)
+if(LANEFEED_BUILD_TESTS OR LANEFEED_BUILD_TOOLS OR LANEFEED_BUILD_BENCH OR LANEFEED_BUILD_PYTHON)
   include(cmake/own_build.cmake)
 endif()
 if(LANEFEED_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(LANEFEED_BUILD_TOOLS OR LANEFEED_BUILD_BENCH)
+  add_subdirectory(tools/load)
 endif()
 if(LANEFEED_BUILD_BENCH)
   add_subdirectory(bench)

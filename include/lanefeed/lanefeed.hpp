@@ -9,5 +9,6 @@
 #include "lanefeed/data/tar_shards.hpp"
 #include "lanefeed/host/placement.hpp"
 #include "lanefeed/kernels.hpp"
+#include "lanefeed/loader/check_source.hpp"
 #include "lanefeed/loader/loader.hpp"
 #include "lanefeed/pipeline/pipeline.hpp"

@@ -78,7 +78,7 @@ def check_references(page):
         target = page.parent / name if name else page
         assert target.exists(), f"there is no {name}"
         assert not anchor or anchor in anchors(target), f"{target.name} has no #{anchor}"
-    folders = "include|tests|bench|python|cmake|scripts|examples|toolchains"
+    folders = "include|tests|bench|tools|python|cmake|scripts|examples|toolchains"
     for path in re.findall(rf"`((?:{folders})/[a-z0-9_/.-]*)[` ]", prose):
         assert (ROOT / path).exists(), f"there is no {path}"
 

@@ -6,6 +6,8 @@ source "$(dirname "$0")/../../scripts/common.sh"
 source "$root/tests/support/checks.sh"
 need_libraries
 need git pkg-config
+# For check_program, and before the flags below can reach it. The native suite has built it already.
+build release lanefeed-load
 
 work=$(mktemp -d "${TMPDIR:-/tmp}/lanefeed package.XXXXXX")
 trap 'rm -rf "$work"' EXIT
@@ -45,6 +47,25 @@ check_install() {
   (cd repository && HOME=$work bash -e ../install.sh)
   rm -r repository/build
   mv .local prefix
+}
+
+# Installs the checkout's own build, which saves compiling the library once more.
+check_program() {
+  [[ ! -e prefix/bin ]]
+  cmake --install "$root/build/release" --prefix installed
+  mv installed moved
+  says "4 load, 0 bad" moved/bin/lanefeed-load --check "$root/tests/interface/stored/photos"
+
+  # The manual's way, as a dry run. It needs no Google Benchmark, and installs the program or fails.
+  cp -R "$root/tools" repository
+  documented building.md sh LANEFEED_BUILD_TOOLS |
+    sed -e 's/cmake -S/cmake -DCMAKE_DISABLE_FIND_PACKAGE_benchmark=ON -S/' \
+      -e 's/--target install/--target help/' >tools.sh
+  (cd repository && HOME=$work/unbuilt bash -e ../tools.sh) >said
+  grep '^lanefeed-load:' said
+  if cmake --install repository/build/tools >said 2>&1; then return 1; fi
+  tr -s ' \n' ' ' <said | grep 'INSTALL cannot find .*/bin/lanefeed-load'
+  rm -r repository/{build,tools}
 }
 
 check_add_subdirectory() {
@@ -106,5 +127,5 @@ check_missing_dependencies() {
   cmake -B kernels "${installed[@]}" -DWAY=kernels -DCMAKE_DISABLE_FIND_PACKAGE_JPEG=ON
 }
 
-run_checks package install add_subdirectory find_package compiled_once fetch_content pkg_config \
-  missing_dependencies
+run_checks package install program add_subdirectory find_package compiled_once fetch_content \
+  pkg_config missing_dependencies

@@ -35,7 +35,7 @@ lf::Normalize normalization(const Flags& flags) {
 
 lf::Pipeline make_pipeline(const Flags& flags) {
   std::vector<lf::Step> steps;
-  if (flags.recipe == Recipe::train) {
+  if (flags.recipe == RecipeName::train) {
     steps = {lf::RandomResizedCrop(224), lf::RandomHorizontalFlip()};
   } else {
     steps = {lf::Resize(256), lf::CenterCrop(224)};

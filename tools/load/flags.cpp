@@ -231,7 +231,7 @@ Flags parse_flags(const std::vector<std::string>& arguments) {
     if (flags.mode == Mode::help) return flags;
   }
   check_combination(flags);
-  flags.loader.shuffle = flags.recipe == Recipe::train;
+  flags.loader.shuffle = flags.recipe == RecipeName::train;
   return flags;
 }
 

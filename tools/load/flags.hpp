@@ -12,7 +12,7 @@
 
 namespace load {
 
-enum class Recipe { train, eval };
+enum class RecipeName { train, eval };
 enum class Mode { load, check, doctor, help, version };
 
 struct Flags {
@@ -21,7 +21,7 @@ struct Flags {
   std::string classes_from;
   lanefeed::CatalogOptions catalog;
 
-  Recipe recipe = Recipe::train;
+  RecipeName recipe = RecipeName::train;
   lanefeed::PipelineOptions pipeline;
   lanefeed::LoaderOptions loader;
   std::uint64_t epochs = 1;

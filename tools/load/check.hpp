@@ -1,4 +1,4 @@
-// lanefeed-load --check: decodes every sample, and reports the bad ones, the formats and the sizes.
+// lanefeed-load --check: prints what lanefeed::check_source finds.
 #pragma once
 
 #include "flags.hpp"
