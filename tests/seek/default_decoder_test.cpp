@@ -97,6 +97,7 @@ TEST_CASE("with no index, damage gives libjpeg's pixels, its error and its compl
     ByteVector jpeg = make_jpeg({48, 32}, turn, options);
     lf::Rng rng(turn);
     jpeg[200 + rng.below(jpeg.size() - 200)] ^= static_cast<std::uint8_t>(1 << rng.below(8));
+    if (turn % 2 == 0) jpeg.erase(jpeg.end() - 300, jpeg.end() - 2 - turn);
     jpeg = padded(jpeg);
     lf::Image expected;
     lf::Image image;
