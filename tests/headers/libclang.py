@@ -9,6 +9,8 @@ from typing import Any
 
 # Values of CX_CXXAccessSpecifier, CXAvailabilityKind and CXDiagnosticSeverity.
 PRIVATE, NOT_AVAILABLE, ERROR = 3, 2, 3
+# CXTranslationUnit_Incomplete and CXTranslationUnit_ForSerialization.
+TO_SAVE = 0x02 | 0x10
 
 
 class _Text(ctypes.Structure):
@@ -82,9 +84,11 @@ class Cursor(ctypes.Structure):
 
 def parse(source: Path, flags: Sequence[str]) -> Cursor:
     """Raises ValueError with the errors, if it does not compile. The tree is never freed."""
-    words = [word.encode() for word in ("-xc++", "-resource-dir", str(_RESOURCES), *flags)]
+    is_header = source.suffix == ".hpp"
+    language = "-xc++-header" if is_header else "-xc++"
+    words = [word.encode() for word in (language, "-resource-dir", str(_RESOURCES), *flags)]
     array = (c_char_p * len(words))(*words)
-    unit = _parse(_INDEX, bytes(source), array, len(words), None, 0, 0)
+    unit = _parse(_INDEX, bytes(source), array, len(words), None, 0, TO_SAVE if is_header else 0)
     if not unit:
         raise ValueError(f"libclang cannot read {source}")
     diagnostics = (_diagnostic(unit, i) for i in range(_diagnostic_count(unit)))
@@ -95,28 +99,37 @@ def parse(source: Path, flags: Sequence[str]) -> Cursor:
     return root
 
 
+def precompile(root: Cursor, path: Path) -> list[str]:
+    """Saves a parsed header. With the flags that it returns, `parse` need not read that again."""
+    if _save(_unit_of(root), bytes(path), 0) != 0:
+        raise ValueError(f"libclang cannot write {path}")
+    return ["-include-pch", str(path)]
+
+
 def _text(text: _Text) -> str:
     result: bytes = _c_string(text) or b""
     _dispose_string(text)
     return result.decode()
 
 
-def _load() -> ctypes.CDLL:
+def _find_library() -> str:
     """Clang's resources are in LIB/clang/VERSION, and its libraries in LIB."""
     folder = _RESOURCES.parents[1]
     for path in sorted([*folder.glob("libclang.so*"), *folder.glob("libclang.dylib")]):
-        return ctypes.CDLL(str(path))
+        return str(path)
     raise SystemExit(f"there is no libclang in {folder}")
 
 
 def _bind(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
-    function = getattr(_LIBRARY, f"clang_{name}")
+    # Only parsing takes long enough to be worth giving up the GIL for.
+    loader = ctypes.CDLL if name == "parseTranslationUnit" else ctypes.PyDLL
+    function = getattr(loader(_LIBRARY), f"clang_{name}")
     function.restype, function.argtypes = result, arguments
     return function  # type: ignore[no-any-return]
 
 
 _RESOURCES = Path(subprocess.check_output(["clang++", "-print-resource-dir"], text=True).strip())
-_LIBRARY = _load()
+_LIBRARY = _find_library()
 _KINDS: dict[int, str] = {}
 _Visitor = ctypes.CFUNCTYPE(c_int, Cursor, Cursor, c_void_p)
 
@@ -142,9 +155,12 @@ _parse = _bind(
 )
 _referenced = _bind("getCursorReferenced", Cursor, Cursor)
 _root = _bind("getTranslationUnitCursor", Cursor, c_void_p)
+_save = _bind("saveTranslationUnit", c_int, c_void_p, c_char_p, c_uint)
 _severity = _bind("getDiagnosticSeverity", c_int, c_void_p)
+_unit_of = _bind("Cursor_getTranslationUnit", c_void_p, Cursor)
 _usr = _bind("getCursorUSR", _Text, Cursor)
 _visit_children = _bind("visitChildren", c_uint, Cursor, _Visitor, c_void_p)
 
-# Once, since it sets up LLVM's globals, and parsing may run on several threads.
-_INDEX = _create_index(0, 0)
+# Once, since it sets up LLVM's globals, and parsing may run on several threads. The 1 leaves a
+# precompiled header's declarations out of the trees that use it.
+_INDEX = _create_index(1, 0)

@@ -5,12 +5,13 @@ Each overload, constructor, operator, member and enumerator counts by itself.
 
 import os
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from libclang import Cursor, parse
+from libclang import Cursor, parse, precompile
 
 ROOT = Path(__file__).resolve().parents[2]
 SCOPES = {
@@ -80,10 +81,10 @@ def declarations_in(scope: Cursor, prefix: str, outer: str = "") -> Iterator[Dec
                 yield from declarations_in(node, f"{name}::" if node.name else prefix, outer)
 
 
-def public_declarations(header: Path, flags: Sequence[str]) -> list[Declaration]:
+def public_declarations(root: Cursor) -> list[Declaration]:
     return [
         declaration
-        for node in parse(header, flags).children()
+        for node in root.children()
         if node.kind == "Namespace" and node.name == "lanefeed"
         for declaration in declarations_in(node, "", "")
     ]
@@ -105,9 +106,11 @@ def compare(
     header: Path, programs: Sequence[Path], flags: Sequence[str]
 ) -> tuple[list[Declaration], list[Declaration]]:
     """The header's public declarations, and those of them that no program uses."""
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        uses = threads.map(lambda program: places_used_by(program, flags), programs)
-        declared = public_declarations(header, flags)
+    root = parse(header, flags)
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as threads:
+        with_header = [*flags, *precompile(root, Path(folder, "header.pch"))]
+        uses = threads.map(lambda program: places_used_by(program, with_header), programs)
+        declared = public_declarations(root)
         places = set().union(*uses)
     used = {each.identity for each in declared if each.place in places}
     distinct = list({each.identity: each for each in declared}.values())

@@ -8,6 +8,7 @@ from string import Template
 from public_names import compare
 
 HEADER = Template("""
+#pragma once
 namespace lanefeed {
 enum class Filter { nearest, $enumerator };
 inline namespace compiled {
