@@ -1,15 +1,62 @@
 #pragma once
 
 #include <cstring>
+#include <new>
 
 #include "lanefeed/kernels/crop.hpp"
 #include "lanefeed/kernels/detail/warp/footprint.hpp"
+#include "lanefeed/kernels/detail/warp/lines.hpp"
 #include "lanefeed/kernels/detail/warp/nearest.hpp"
+#include "lanefeed/kernels/detail/warp/tiles.hpp"
 #include "lanefeed/kernels/detail/warp/windowed.hpp"
+#include "lanefeed/kernels/vector/arm.hpp"
+#include "lanefeed/kernels/vector/x86.hpp"
 #include "lanefeed/kernels/warp.hpp"
+#include "lanefeed/simd/isa.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
+
+inline WarpKernels active_warp_kernels() {
+  const Isa isa = active_isa();
+  switch (isa) {
+#if LANEFEED_BUILD_AVX2
+    case Isa::avx2:
+      return {isa, avx2::warping::offsets, avx2::pick, avx2::warping::tile, avx2::warping::line};
+#endif
+#if LANEFEED_BUILD_NEON
+    case Isa::neon:
+    case Isa::neon_dot:
+      return {isa, neon::warping::offsets, neon::pick, neon::warping::tile, neon::warping::line};
+#endif
+#if LANEFEED_BUILD_SVE
+    // Tiles stay on NEON: a staged pixel is 128 bits, and each comes from an address of its own.
+    case Isa::sve:
+    case Isa::sve2:
+      return {isa, sve::warping::offsets, neon::pick, neon::warping::tile, sve::warping::line};
+#endif
+    default:
+      return {Isa::portable, portable::warping::offsets, portable::pick, nullptr, nullptr};
+  }
+}
+
+// Of a fixed size, whatever the images'.
+struct WarpScratch {
+  TileScratch tiles;
+  LineScratch lines;
+};
+
+inline void run_warp(const WarpJob& job, Buffer<std::uint8_t>& buffer) {
+  const WarpKernels kernels = active_warp_kernels();
+  // At a pixel's centre, every filter gives that pixel.
+  if ((job.filter == Filter::nearest && !job.perspective) || lands_on_grid(job, 1))
+    return warp_nearest(kernels, job);
+  if (kernels.tile == nullptr) return sample(job, job.window);
+  auto* scratch = new (buffer.reserve(sizeof(WarpScratch))) WarpScratch;
+  TileWarper tiles(kernels, job, scratch->tiles);
+  if (!moves_along_one_axis(job)) return tiles.warp(job.window);
+  LineWarper(kernels, job, scratch->lines, tiles).warp();
+}
 
 inline void check_warp(const WarpGeometry& geometry) {
   const Filter filter = geometry.filter;
@@ -36,11 +83,16 @@ LANEFEED_INLINE Rect warp_source_window(const WarpGeometry& geometry) {
   if (!is_well_conditioned(geometry)) return {0, 0, geometry.source.width, geometry.source.height};
   // Two pixels for the taps, and the rest for rounding, which adds up in fixed point.
   const int margin = 3 + (geometry.output.width + geometry.output.height) / 65536;
-  return footprint(geometry, geometry.window, margin);
+  const Footprint places = footprint(geometry, geometry.window);
+  const Size size = geometry.source;
+  const int left = clamp_index(floor_to_int(places.low.x) - margin, size.width);
+  const int top = clamp_index(floor_to_int(places.low.y) - margin, size.height);
+  return {left, top, clamp_index(floor_to_int(places.high.x) + margin, size.width) + 1 - left,
+          clamp_index(floor_to_int(places.high.y) + margin, size.height) + 1 - top};
 }
 
 LANEFEED_INLINE void warp(const WarpGeometry& geometry, ImageView<const std::uint8_t> source,
-                          Fill fill, Buffer<std::uint8_t>& /*scratch*/,
+                          Fill fill, Buffer<std::uint8_t>& scratch,
                           ImageView<std::uint8_t> destination) {
   const Rect held = warp_source_window(geometry);
   const Rect window = geometry.window;
@@ -60,14 +112,7 @@ LANEFEED_INLINE void warp(const WarpGeometry& geometry, ImageView<const std::uin
                        {destination.data(), destination.row_bytes()},
                        channels,
                        fill};
-  if (job.filter == Filter::nearest && !job.perspective) {
-    const bool scales_only = job.matrix.b == 0 && job.matrix.d == 0;
-    return !scales_only && fits_fixed_point(job) ? nearest_in_fixed_point(job)
-                                                 : nearest_in_doubles(job);
-  }
-  for (int y = window.y; y < window.y + window.height; ++y) {
-    for (int x = window.x; x < window.x + window.width; ++x) sample(job, x, y);
-  }
+  run_warp(job, scratch);
 }
 
 inline void warp_whole(ImageView<const std::uint8_t> source, ImageView<std::uint8_t> destination,

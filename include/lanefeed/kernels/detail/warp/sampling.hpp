@@ -4,8 +4,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "lanefeed/core/detail/unfused.hpp"
+#include "lanefeed/kernels/detail/axis.hpp"
 #include "lanefeed/kernels/detail/kernel_table.hpp"
 #include "lanefeed/kernels/detail/warp/geometry.hpp"
 #include "lanefeed/kernels/fill.hpp"
@@ -19,6 +21,9 @@ struct WarpJob : WarpGeometry {
   OutRows out;  // the window
   int channels;
   Fill fill;
+
+  // In each direction.
+  int taps() const { return filter == Filter::nearest ? 1 : filter == Filter::bilinear ? 2 : 4; }
 
   // Both count from the corner of the whole image.
   const std::uint8_t* source_pixel(int x, int y) const {
@@ -51,6 +56,11 @@ inline Point source_place(const WarpGeometry& geometry, int column, int row) {
   return {place.x / denominator, place.y / denominator};
 }
 
+// How far a coordinate is past the centre of the pixel before it.
+inline double past_centre(double coordinate) {
+  return coordinate - 0.5 - floor_to_int(coordinate - 0.5);
+}
+
 // The value at `t`, from 0 to 1, between the middle two of `Taps` samples.
 template <int Taps>
 LANEFEED_ALWAYS_INLINE double interpolate(const double* v, double t) {
@@ -75,6 +85,12 @@ inline void copy_pixel(const std::uint8_t* from, int channels, std::uint8_t* to)
   to[2] = from[2];
 }
 
+// Where GCC knows a bound on the length, it would use `rep movs`, which is slow to start.
+inline void copy_bytes(const std::uint8_t* from, int count, std::uint8_t* to) {
+  __asm__("" : "+r"(count));
+  std::memcpy(to, from, static_cast<std::size_t>(count));
+}
+
 inline void sample_nearest(const WarpJob& job, Point place, std::uint8_t* out) {
   const bool inside =
       place.x >= 0 && place.x < job.source.width && place.y >= 0 && place.y < job.source.height;
@@ -90,10 +106,9 @@ void sample_smoothly(const WarpJob& job, Point place, std::uint8_t* out) {
     return copy_pixel(job.fill.levels, job.channels, out);
   // Pillow takes a NaN to be inside, and x86 turns the result into black.
   if (!(place.x >= 0 && place.y >= 0)) return copy_pixel(Fill().levels, job.channels, out);
-  const double x = place.x - 0.5;
-  const double y = place.y - 0.5;
-  const int left = floor_to_int(x);
-  const int top = floor_to_int(y);
+  const int left = floor_to_int(place.x - 0.5);
+  const int top = floor_to_int(place.y - 0.5);
+  const Point t = {past_centre(place.x), past_centre(place.y)};
   const std::uint8_t* rows[Taps];
   std::ptrdiff_t columns[Taps];
   for (int i = 0; i < Taps; ++i) {
@@ -107,19 +122,27 @@ void sample_smoothly(const WarpJob& job, Point place, std::uint8_t* out) {
     for (int i = 0; i < Taps; ++i) {
       double row[Taps];
       for (int k = 0; k < Taps; ++k) row[k] = rows[i][columns[k] + channel];
-      column[i] = interpolate<Taps>(row, x - left);
+      column[i] = interpolate<Taps>(row, t.x);
     }
-    out[channel] = truncate_to_level(interpolate<Taps>(column, y - top));
+    out[channel] = truncate_to_level(interpolate<Taps>(column, t.y));
   }
 }
 
-// For all but `nearest` in an affine warp, which has places of its own.
-inline void sample(const WarpJob& job, int x, int y) {
-  const Point place = source_place(job, x, y);
-  std::uint8_t* out = job.output_pixel(x, y);
-  if (job.filter == Filter::nearest) return sample_nearest(job, place, out);
-  if (job.filter == Filter::bilinear) return sample_smoothly<2>(job, place, out);
-  sample_smoothly<4>(job, place, out);
+// Does a part of the output, for all but `nearest` in an affine warp, which has places of its own.
+inline void sample(const WarpJob& job, Rect part) {
+  for (int y = part.y; y < part.y + part.height; ++y) {
+    for (int x = part.x; x < part.x + part.width; ++x) {
+      const Point place = source_place(job, x, y);
+      std::uint8_t* out = job.output_pixel(x, y);
+      if (job.filter == Filter::nearest) {
+        sample_nearest(job, place, out);
+      } else if (job.filter == Filter::bilinear) {
+        sample_smoothly<2>(job, place, out);
+      } else {
+        sample_smoothly<4>(job, place, out);
+      }
+    }
+  }
 }
 
 }  // namespace detail
