@@ -57,6 +57,13 @@ def test_by_default_a_worker_keeps_no_index(photos):
     assert kept._lanefeed_index.stats().hit_rate == 0.5
 
 
+def test_index_off_means_libjpeg_alone(photos):
+    for index in ("off", "memory"):
+        dataset = accelerate(ImageFolder(photos, TRAIN), index=index)
+        dataset[0]
+        assert dataset._lanefeed_runner.options.libjpeg_only == (index == "off")
+
+
 def test_workers_and_epochs_draw_differently(photos):
     same_photo = Subset(accelerate(ImageFolder(photos, TRAIN)), [2] * 8)
     loader = DataLoader(

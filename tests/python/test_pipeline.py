@@ -165,3 +165,11 @@ def test_an_index_file_is_built_once_and_can_be_interrupted(tmp_path):
         lf.build_seek_index(endless, tmp_path / "other", on_progress=interrupt)
     with pytest.raises(lf.DataError, match="other"):
         lf.SeekIndex(tmp_path / "other")
+
+
+def test_both_jpeg_decoders_give_pillows_bytes():
+    photo, index = encode(noise(200, 240)), lf.SeekIndex()
+    assert len(photo) > 15_000  # smaller files go to libjpeg-turbo either way
+    for options in (lf.DecodeOptions(), lf.DecodeOptions(libjpeg_only=True, index=index)):
+        assert np.array_equal(lf.decode(photo, options), pillow_decode(photo))
+    assert index.stats().misses == 0
