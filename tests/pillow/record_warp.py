@@ -120,7 +120,9 @@ def main(count: int, seed: int, longest: int) -> None:
         result = picture(kind, source, channels).transform(
             output, method, matrix, FILTERS[number], fillcolor=fill[:channels]
         )
-        print(number, channels, kind, *source, *output, *fill, zlib.crc32(result.tobytes()), *matrix)
+        print(
+            number, channels, kind, *source, *output, *fill, zlib.crc32(result.tobytes()), *matrix
+        )
 
 
 if __name__ == "__main__":

@@ -14,13 +14,17 @@ HWY_INLINE WordVec append_rounded(WordVec bytes, FloatVec value) {
                  hn::BitCast(Words(), hn::Add(value, hn::Set(Floats(), rounder))));
 }
 
-// Byte `Byte` of each word.
-template <int Byte>
-HWY_INLINE FloatVec byte_as_float(ByteVec bytes) {
+// Adds byte `Byte` of each word, times its weight, to `sum`.
+template <bool Same, int Byte>
+HWY_INLINE FloatVec add_tap(const WarpLine& line, int tap, std::ptrdiff_t word, ByteVec bytes,
+                            FloatVec sum) {
+  const Floats f;
   WordVec words = hn::BitCast(Words(), bytes);
   if constexpr (Byte > 0) words = hn::ShiftRight<8 * Byte>(words);
   if constexpr (Byte < 3) words = hn::And(words, hn::Set(Words(), 255));
-  return hn::ConvertTo(Floats(), hn::BitCast(Ints(), words));
+  const FloatVec weight =
+      Same ? hn::Set(f, line.weights[tap][0][0]) : hn::LoadU(f, line.weights[tap][Byte] + word);
+  return hn::MulAdd(weight, hn::ConvertTo(f, hn::BitCast(Ints(), words)), sum);
 }
 
 // Appends that byte's level to `high`, were its value at the top of the tolerance, and to `low`,
@@ -30,18 +34,11 @@ HWY_INLINE void filter_bytes(const WarpLine& line, std::ptrdiff_t word, ByteVec 
                              ByteVec c, ByteVec d, FloatVec range, WordVec& high, WordVec& low) {
   const Floats f;
   FloatVec value = hn::Set(f, line_tolerance - 0.5F);
-#pragma GCC unroll 4
-  for (int tap = 0; tap < Taps; ++tap) {
-    const FloatVec weight =
-        Same ? hn::Set(f, line.weights[tap][0][0]) : hn::LoadU(f, line.weights[tap][Byte] + word);
-    value = hn::MulAdd(weight,
-                       byte_as_float<Byte>(tap == 0   ? a
-                                           : tap == 1 ? b
-                                           : tap == 2 ? c
-                                                      : d),
-                       value);
+  value = add_tap<Same, Byte>(line, 1, word, b, add_tap<Same, Byte>(line, 0, word, a, value));
+  if constexpr (Taps == 4) {
+    value = add_tap<Same, Byte>(line, 3, word, d, add_tap<Same, Byte>(line, 2, word, c, value));
+    value = hn::Min(hn::Max(value, hn::Zero(f)), hn::Set(f, 255));
   }
-  if constexpr (Taps == 4) value = hn::Min(hn::Max(value, hn::Zero(f)), hn::Set(f, 255));
   high = append_rounded(high, value);
   low = append_rounded(low, hn::Sub(value, range));
   if constexpr (Byte > 0)
