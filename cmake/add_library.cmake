@@ -32,6 +32,12 @@ function(lanefeed_add_library name)
     file(CONFIGURE OUTPUT "${source}" CONTENT "${content}")
     target_sources(${name} PRIVATE "${source}")
   endforeach()
+  if(NOT arg_KERNELS_ONLY)
+    set(source "${CMAKE_CURRENT_BINARY_DIR}/${name}.sources/steps.cpp")
+    file(CONFIGURE OUTPUT "${source}"
+      CONTENT "#define LANEFEED_COMPILE_STEPS\n#include \"lanefeed/pipeline/steps.hpp\"\n")
+    target_sources(${name} PRIVATE "${source}")
+  endif()
   target_compile_definitions(${name} PUBLIC LANEFEED_DECLARATIONS_ONLY)
   target_link_libraries(${name} PUBLIC ${headers_target})
   # Unoptimized kernels are many times slower, and -ffast-math would change their bytes.

@@ -24,7 +24,7 @@ from ._kernels import collate, crop, flip, resize
 from ._loader import Epoch, Loader
 from ._pipeline import Pipeline
 from ._placement import PlacementOptions, describe_placement
-from ._plan import Draw, Plan
+from ._plan import Draw, DrawnOp, Plan
 from ._report import BadSample, Report, SlowSample, StageSeconds, StepSeconds, WorkerReport
 from ._sources import NO_LABEL, FunctionSource, Source
 from ._steps import (
@@ -54,6 +54,7 @@ __all__ = [
     "DataError",
     "DecodeOptions",
     "Draw",
+    "DrawnOp",
     "Epoch",
     "Error",
     "FunctionSource",

@@ -22,7 +22,7 @@ from ._codec import DEFAULT_OPTIONS, DecodeOptions, check_options, read_info
 from ._errors import ArgumentError
 from ._files import as_encoded, naming
 from ._plan import Plan, make_plan
-from ._steps import Step, is_random
+from ._steps import Step
 from ._types import (
     Array,
     ChannelOrder,
@@ -60,7 +60,7 @@ class Pipeline:
         self._channel_order = channel_order
         self._decode = decode
         self._native = _core.make_pipeline(self._steps, pillow, channel_order, decode)
-        self._random_step = next(filter(is_random, self._steps), None)
+        self._random_step = self._native.random_step()
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -138,7 +138,8 @@ class Pipeline:
                 pixels = as_image(array)
                 plan = self._native.plan((pixels.shape[0], pixels.shape[1]), *key)
                 if out is None:
-                    out = self._empty(plan.output_size(), pixels.shape[2], dtype, layout)
+                    channels = self._native.channels_from(pixels.shape[2])
+                    out = self._empty(plan.output_size(), channels, dtype, layout)
                 plan.run(pixels, out, layout)
                 return out
             data = as_encoded(image, self._decode.max_file_bytes)  # type: ignore[arg-type]
@@ -153,7 +154,7 @@ class Pipeline:
     def _checked(self, seed: int | None) -> int:
         if seed is None and self._random_step is not None:
             raise ArgumentError(
-                f"{type(self._random_step).__name__} draws from a seed: give seed=..., and another "
+                f"{self._random_step} draws from a seed: give seed=..., and another "
                 "seed, epoch or position for each sample that should get other draws"
             )
         return 0 if seed is None else seed

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from . import _core
-from ._types import Box, Flip, Interpolation, Rect, Size
+from ._types import Box, Flip, Interpolation, PaddingMode, Rect, Size
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +19,25 @@ class Draw:
     output: Size
     flip: Flip
     interpolation: Interpolation
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawnOp:
+    """One thing that the step at place `step` does to a sample, with nothing left to chance.
+
+    The manual's page on the pipeline lists each `name` and its `values`. The sizes are
+    (height, width). `interpolation` is that of a resize or a warp, `fill` that of a pad or a warp,
+    and `padding_mode` that of a pad. Immutable, so thread-safe.
+    """
+
+    step: int
+    name: str
+    input: Size
+    output: Size
+    values: tuple[float, ...]
+    interpolation: Interpolation
+    fill: tuple[int, int, int, int]
+    padding_mode: PaddingMode
 
 
 class Plan:
@@ -52,14 +71,19 @@ class Plan:
             for size, crop, output, flip, interpolation in self._native.draws()
         ]
 
+    @property
+    def ops(self) -> list[DrawnOp]:
+        """Everything that the steps drew, in the order in which it is done."""
+        return [DrawnOp(**fields) for fields in self._native.ops()]
+
     def map_point(self, x: float, y: float) -> tuple[float, float]:
         """Where a place in the image lands in the output, which may be outside it."""
         return self._native.map_point(x, y)
 
     def map_box(self, box: Box) -> Box:
-        """The same for (left, top, right, bottom). It is not clipped.
+        """The same for (left, top, right, bottom). After a warp, it encloses the corners.
 
-        Raises ArgumentError for anything but four numbers.
+        It is not clipped. Raises ArgumentError for anything but four numbers.
         """
         return self._native.map_box(box)
 

@@ -230,13 +230,3 @@ Step: TypeAlias = (
     | Normalize
     | Lambda
 )
-
-
-def is_random(step: Step) -> bool:
-    """Whether the seed may matter to it. There is no telling for a Lambda, so that counts."""
-    if isinstance(step, RandomHorizontalFlip | RandomVerticalFlip):
-        return 0 < step.p < 1
-    if isinstance(step, ResizeKeepRatio):
-        varies = step.random_scale_prob > 0 or step.random_aspect_prob > 0
-        return varies or not isinstance(step.interpolation, str)
-    return not isinstance(step, Resize | CenterCrop | TrimBorder | Normalize)

@@ -3,8 +3,10 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "lanefeed/pipeline/detail/pipeline_access.hpp"
 #include "module.hpp"
 #include "output.hpp"
 #include "scratch.hpp"
@@ -62,6 +64,34 @@ nb::list draws(const lf::Plan& plan) {
   return list;
 }
 
+nb::list ops(const lf::Plan& plan) {
+  nb::list list;
+  for (const lf::DrawnOp& op : plan.ops()) {
+    const std::uint8_t* levels = op.fill.levels;
+    nb::dict fields;
+    fields["step"] = op.step;
+    fields["name"] = nb::str(op.name.data(), op.name.size());
+    fields["input"] = to_python(op.input);
+    fields["output"] = to_python(op.output);
+    fields["values"] =
+        nb::tuple(nb::cast(std::vector<double>(op.values, op.values + op.value_count)));
+    fields["interpolation"] = to_python(op.interpolation);
+    fields["fill"] = nb::make_tuple(levels[0], levels[1], levels[2], levels[3]);
+    fields["padding_mode"] = to_python(op.padding_mode);
+    list.append(fields);
+  }
+  return list;
+}
+
+// The name of the first step to which the seed may matter.
+std::optional<std::string> random_step(const lf::Pipeline& pipeline) {
+  const lf::detail::StepSequence& steps = lf::detail::PipelineAccess::steps(pipeline);
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (steps[i].is_random) return steps[i].name;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void bind_pipeline(nb::module_& module) {
@@ -71,6 +101,7 @@ void bind_pipeline(nb::module_& module) {
       .def("output_size", [](const lf::Plan& plan) { return to_python(plan.output_size()); })
       .def("source_window", [](const lf::Plan& plan) { return to_python(plan.source_window()); })
       .def("draws", draws)
+      .def("ops", ops)
       .def("map_point",
            [](const lf::Plan& plan, double x, double y) {
              const lf::Point point = plan.map(lf::Point{x, y});
@@ -99,6 +130,8 @@ void bind_pipeline(nb::module_& module) {
              return to_python(*size);
            })
       .def("output_channels", &lf::Pipeline::output_channels)
+      .def("channels_from", &lf::detail::PipelineAccess::output_channels)
+      .def("random_step", random_step)
       .def("normalizes", &lf::Pipeline::normalizes)
       .def("describe", &lf::Pipeline::describe)
       .def("fingerprint", &lf::Pipeline::fingerprint);

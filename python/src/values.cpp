@@ -14,6 +14,8 @@ nb::object checked(PyObject* result) {
 const std::initializer_list<const char*> filter_names = {"nearest", "box",     "bilinear",
                                                          "hamming", "bicubic", "lanczos"};
 const std::initializer_list<const char*> flip_names = {"none", "horizontal", "vertical", "both"};
+const std::initializer_list<const char*> padding_names = {"constant", "edge", "reflect",
+                                                          "symmetric"};
 
 }  // namespace
 
@@ -42,6 +44,10 @@ lf::Filter as_filter(nb::handle value) {
 }
 
 lf::Flip as_flip(nb::handle value) { return pick<lf::Flip>(value, "flip", flip_names); }
+
+lf::PaddingMode as_padding_mode(nb::handle value) {
+  return pick<lf::PaddingMode>(value, "padding_mode", padding_names);
+}
 
 lf::Layout as_layout(nb::handle value) {
   return pick<lf::Layout>(value, "layout", {"nchw", "nhwc"});
@@ -101,6 +107,10 @@ nb::str to_python(lf::Filter filter) {
 }
 
 nb::str to_python(lf::Flip flip) { return nb::str(flip_names.begin()[static_cast<int>(flip)]); }
+
+nb::str to_python(lf::PaddingMode mode) {
+  return nb::str(padding_names.begin()[static_cast<int>(mode)]);
+}
 
 nb::tuple to_python(lf::Size size) { return nb::make_tuple(size.height, size.width); }
 

@@ -18,6 +18,7 @@
 #include "interpreter.hpp"
 #include "lanefeed/kernels/collate.hpp"
 #include "lanefeed/kernels/resize.hpp"
+#include "lanefeed/pipeline/step_options.hpp"
 
 namespace binding {
 
@@ -67,6 +68,7 @@ Enum pick(nb::handle value, const char* name, std::initializer_list<const char*>
 
 lf::Filter as_filter(nb::handle value);
 lf::Flip as_flip(nb::handle value);
+lf::PaddingMode as_padding_mode(nb::handle value);
 lf::Layout as_layout(nb::handle value);
 lf::ChannelOrder as_channel_order(nb::handle value);
 lf::Pillow as_pillow(nb::handle value);
@@ -83,6 +85,7 @@ std::string as_path(nb::handle value, const char* name = "a path");
 
 nb::str to_python(lf::Filter filter);
 nb::str to_python(lf::Flip flip);
+nb::str to_python(lf::PaddingMode mode);
 nb::tuple to_python(lf::Size size);
 nb::tuple to_python(lf::Rect rect);
 // For text that may hold file names: as os.fsdecode, and fit for printing.

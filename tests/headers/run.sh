@@ -21,7 +21,7 @@ compile -DLANEFEED_DECLARATIONS_ONLY <<<"$all"
 compile -ULANEFEED_DECLARATIONS_ONLY <<<"$public"
 
 # These stay defined, since a header that is included later needs them.
-kept='VERSION_.*|ABI.*|BUILD_.*|(ALWAYS_)?INLINE|WITH_DEFINITIONS|(BEGIN|END)_NAMESPACE'
+kept='VERSION_.*|ABI.*|BUILD_.*|(ALWAYS_)?INLINE|WITH_(STEP_)?DEFINITIONS|(BEGIN|END)_NAMESPACE'
 macros=$("${CXX:-c++}" -std=c++17 -E -dM -I. -xc++ - <<<"#include <lanefeed/lanefeed.hpp>")
 if grep -oE '^#define LANEFEED_\w+' <<<"$macros" | grep -vE " LANEFEED_($kept)\$"; then
   die "the headers leave these macros defined"

@@ -32,6 +32,13 @@
 #define LANEFEED_WITH_DEFINITIONS 0
 #endif
 
+// A step's file holds its definitions too, so a compiled library has one more source for them.
+#if LANEFEED_WITH_DEFINITIONS || defined(LANEFEED_COMPILE_STEPS)
+#define LANEFEED_WITH_STEP_DEFINITIONS 1
+#else
+#define LANEFEED_WITH_STEP_DEFINITIONS 0
+#endif
+
 // The linker keeps one copy of an inline function, and might keep one built with -march=native
 // for a caller built without. So code lives in an inline namespace named after the CPU features
 // that the compiler may use. Plain value types stay outside it, so that any two files can

@@ -10,7 +10,7 @@
 
 #include "lanefeed/pipeline/options.hpp"
 #include "lanefeed/pipeline/plan.hpp"
-#include "lanefeed/pipeline/step.hpp"
+#include "lanefeed/pipeline/steps.hpp"
 #include "lanefeed/pipeline/workspace.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -24,8 +24,8 @@ struct PipelineAccess;
 /// thread-safe, and cheap to copy.
 class Pipeline {
  public:
-  /// Throws ArgumentError for more than `max_steps`, or for any step but a flip after Normalize.
-  /// With no steps, it stores each image as it is.
+  /// Throws ArgumentError for more than `max_steps`, or if Normalize is followed by any step but
+  /// a flip or an erasing. With no steps, it stores each image as it is.
   Pipeline(std::initializer_list<Step> steps, const PipelineOptions& options = {});
   explicit Pipeline(const std::vector<Step>& steps = {}, const PipelineOptions& options = {});
 
@@ -63,7 +63,7 @@ class Pipeline {
  private:
   friend struct detail::PipelineAccess;
 
-  std::shared_ptr<const detail::Recipe> recipe_;
+  std::shared_ptr<const detail::PipelineDefinition> definition_;
 };
 
 LANEFEED_END_NAMESPACE

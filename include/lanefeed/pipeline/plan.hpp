@@ -1,21 +1,24 @@
 // A pipeline's draws for one sample, ready to be read back or run.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "lanefeed/core/image_view.hpp"
 #include "lanefeed/core/rng.hpp"
 #include "lanefeed/core/span.hpp"
 #include "lanefeed/core/tensor_view.hpp"
-#include "lanefeed/pipeline/detail/route.hpp"
+#include "lanefeed/pipeline/detail/op_list.hpp"
 #include "lanefeed/pipeline/draw.hpp"
+#include "lanefeed/pipeline/drawn_op.hpp"
 #include "lanefeed/pipeline/workspace.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 
 namespace detail {
-struct Recipe;
+struct PipelineDefinition;
 }  // namespace detail
 
 /// Made by a Pipeline, which it may outlive. Immutable, so thread-safe. Making or copying one
@@ -23,20 +26,24 @@ struct Recipe;
 class Plan {
  public:
   /// Of the whole image, and of the result.
-  Size source_size() const { return route_.source; }
-  Size output_size() const { return route_.output; }
+  Size source_size() const { return ops_.source_size(); }
+  Size output_size() const { return ops_.output_size(); }
 
   /// The only part of the source that the steps read. Never empty, and never outside it.
-  Rect source_window() const { return route_.windows[0]; }
+  Rect source_window() const { return ops_.source_window(); }
 
   /// One for each step of the pipeline, in its order. Valid as long as this plan.
-  Span<const Draw> draws() const { return {route_.draws, route_.count}; }
+  Span<const Draw> draws() const { return {draws_, step_count_}; }
+
+  /// Everything that the steps drew, in the order in which it is done.
+  std::vector<DrawnOp> ops() const;
 
   /// Where a place in the source lands in the output, which may be outside it. A Lambda that
   /// changes the size is taken to stretch the image.
   Point map(Point point) const;
 
-  /// The same for a box, whose edges stay in order under a flip. It is not clipped.
+  /// The same for a box, whose edges stay in order under a flip. After each warp it becomes the
+  /// box around its corners. It is not clipped.
   Box map(Box box) const;
   /// Write `Box{left, top, right, bottom}`.
   Box map(Rect rect) const = delete;
@@ -56,10 +63,15 @@ class Plan {
  private:
   friend class Pipeline;
 
-  Plan(std::shared_ptr<const detail::Recipe> recipe, Size source, Rng rng);
+  Plan(std::shared_ptr<const detail::PipelineDefinition> definition, Size source, Rng rng);
 
-  std::shared_ptr<const detail::Recipe> recipe_;
-  detail::Route route_;
+  // Refuses a wrong slot, and returns the channels that the first op sees.
+  int check(int source_channels, const AnyTensorView& slot) const;
+
+  std::shared_ptr<const detail::PipelineDefinition> definition_;
+  detail::OpList ops_;
+  std::size_t step_count_;
+  Draw draws_[max_steps];
 };
 
 LANEFEED_END_NAMESPACE

@@ -12,9 +12,10 @@ struct StageSeconds {
   double resize = 0;   ///< with the draws, and any padding
   double lambda = 0;   ///< the caller's own steps
   double collate = 0;  ///< flip, normalize and store
+  double augment = 0;  ///< the steps that change colours, blur, warp or erase
 
   LANEFEED_ALWAYS_INLINE double total() const {
-    return source + decode + resize + lambda + collate;
+    return source + decode + resize + lambda + collate + augment;
   }
 };
 

@@ -2,39 +2,42 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
-#include "lanefeed/pipeline/steps.hpp"
+#include "lanefeed/kernels/normalize.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 
+class Lambda;
+
 namespace detail {
-class Operation;
-struct Recipe;
+class StepLogic;
+class StepSequence;
+using StepPointer = std::shared_ptr<const StepLogic>;
+
+// Each file in steps/ declares `StepPointer define_step(StepTag, const ItsStep&)`, which this
+// argument finds.
+struct StepTag {};
 }  // namespace detail
 
 /// Any one step, for a list that is built at run time. Immutable, so thread-safe, and cheap to
-/// copy. Each constructor throws ArgumentError for an option that no image could satisfy.
+/// copy.
 class Step {
  public:
-  Step(const Resize& step);
-  Step(const CenterCrop& step);
-  Step(const RandomCrop& step);
-  Step(const RandomResizedCrop& step);
-  Step(const ResizeKeepRatio& step);
-  Step(const TrimBorder& step);
-  Step(const RandomHorizontalFlip& step);
-  Step(const RandomVerticalFlip& step);
+  /// From any of the steps in steps.hpp. Throws ArgumentError for an option that no image could
+  /// satisfy.
+  template <class Options,
+            class = decltype(define_step(detail::StepTag(), std::declval<const Options&>()))>
+  Step(const Options& step) : logic_(define_step(detail::StepTag(), step)) {}
+
+  /// These two may also be given as lists in braces.
   Step(const Normalize& step);
   Step(const Lambda& step);
 
  private:
-  friend struct detail::Recipe;
+  friend class detail::StepSequence;
 
-  std::shared_ptr<const detail::Operation> operation_;
+  detail::StepPointer logic_;
 };
 
 LANEFEED_END_NAMESPACE
-
-#if LANEFEED_WITH_DEFINITIONS
-#include "lanefeed/pipeline/impl/step.hpp"
-#endif

@@ -10,7 +10,9 @@
 LANEFEED_BEGIN_NAMESPACE
 
 namespace detail {
-class Runner;
+class Executor;
+class WorkspaceClaim;
+struct PipelineAccess;
 }  // namespace detail
 
 /// A decoder and scratch memory, which grow on first use and are then reused. Any pipeline may
@@ -34,12 +36,12 @@ class Workspace {
   void release();
 
  private:
-  friend class Plan;
-  friend class Pipeline;
+  friend class detail::WorkspaceClaim;
+  friend struct detail::PipelineAccess;
 
-  detail::Runner& start_run();
+  double augment_seconds(std::size_t step) const;
 
-  std::unique_ptr<detail::Runner> runner_;
+  std::unique_ptr<detail::Executor> executor_;
   detail::InUse in_use_;
 };
 

@@ -44,7 +44,7 @@ class Recipe:
 
     @property
     def is_random(self) -> bool:
-        return any(map(steps.is_random, self.geometry))
+        return Pipeline(self.steps)._random_step is not None
 
     @property
     def steps(self) -> tuple[steps.Step, ...]:

@@ -1,10 +1,11 @@
-// What the loader may do to a Pipeline, beyond its public interface.
+// What the loader and the Python package may do to a Pipeline, beyond its public interface.
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <utility>
 
-#include "lanefeed/pipeline/detail/recipe.hpp"
+#include "lanefeed/pipeline/detail/pipeline_definition.hpp"
 #include "lanefeed/pipeline/pipeline.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -13,11 +14,23 @@ namespace detail {
 struct PipelineAccess {
   // The same steps and options, with another seek index. None means libjpeg-turbo alone.
   static Pipeline with_index(Pipeline pipeline, std::shared_ptr<SeekIndex> index) {
-    auto recipe = std::make_shared<Recipe>(*pipeline.recipe_);
-    if (!index) recipe->options.decode.libjpeg_only = true;
-    recipe->options.decode.index = std::move(index);
-    pipeline.recipe_ = std::move(recipe);
+    auto definition = std::make_shared<PipelineDefinition>(*pipeline.definition_);
+    if (!index) definition->options.decode.libjpeg_only = true;
+    definition->options.decode.index = std::move(index);
+    pipeline.definition_ = std::move(definition);
     return pipeline;
+  }
+
+  static const StepSequence& steps(const Pipeline& pipeline) { return pipeline.definition_->steps; }
+
+  // Of the result, from a decoded image that has `source`.
+  static int output_channels(const Pipeline& pipeline, int source) {
+    return pipeline.definition_->output_channels(source);
+  }
+
+  // The part of the last run's `augment` that went to one step.
+  static double augment_seconds(const Workspace& workspace, std::size_t step) {
+    return workspace.augment_seconds(step);
   }
 };
 

@@ -4,33 +4,52 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
+#include "lanefeed/pipeline/detail/pipeline_definition.hpp"
 #include "lanefeed/pipeline/detail/planner.hpp"
-#include "lanefeed/pipeline/detail/runner.hpp"
+#include "lanefeed/pipeline/detail/step_draws.hpp"
+#include "lanefeed/pipeline/detail/workspace_access.hpp"
 #include "lanefeed/pipeline/plan.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 
-LANEFEED_INLINE Plan::Plan(std::shared_ptr<const detail::Recipe> recipe, Size source, Rng rng)
-    : recipe_(std::move(recipe)) {
-  detail::plan_route(*recipe_, source, rng, route_);
+LANEFEED_INLINE Plan::Plan(std::shared_ptr<const detail::PipelineDefinition> definition,
+                           Size source, Rng rng)
+    : definition_(std::move(definition)), ops_(source), step_count_(definition_->steps.size()) {
+  definition_->expand(ops_, rng);
+  detail::plan_windows(ops_, definition_->options.decode.max_pixels);
+  detail::sum_up_steps(ops_, {draws_, step_count_});
+}
+
+LANEFEED_INLINE std::vector<DrawnOp> Plan::ops() const {
+  std::vector<DrawnOp> list;
+  list.reserve(ops_.size());
+  for (const detail::Op& op : ops_) list.push_back(op.report());
+  return list;
 }
 
 LANEFEED_INLINE Point Plan::map(Point point) const {
-  for (const Draw& draw : draws()) {
-    point.x = (point.x - draw.crop.x) * draw.output.width / draw.crop.width;
-    point.y = (point.y - draw.crop.y) * draw.output.height / draw.crop.height;
-    if (detail::mirrors_columns(draw.flip)) point.x = draw.output.width - point.x;
-    if (detail::mirrors_rows(draw.flip)) point.y = draw.output.height - point.y;
-  }
+  for (const detail::Op& op : ops_) point = op.map(point);
   return point;
 }
 
 LANEFEED_INLINE Box Plan::map(Box box) const {
-  const Point a = map(Point{box.left, box.top});
-  const Point b = map(Point{box.right, box.bottom});
-  return {static_cast<float>(std::min(a.x, b.x)), static_cast<float>(std::min(a.y, b.y)),
-          static_cast<float>(std::max(a.x, b.x)), static_cast<float>(std::max(a.y, b.y))};
+  Point low = {box.left, box.top};
+  Point high = {box.right, box.bottom};
+  const auto enclose = [&](const Point(&corners)[4]) {
+    low = high = corners[0];
+    for (const Point corner : corners) {
+      low = {std::min(low.x, corner.x), std::min(low.y, corner.y)};
+      high = {std::max(high.x, corner.x), std::max(high.y, corner.y)};
+    }
+  };
+  enclose({low, high, low, high});
+  for (const detail::Op& op : ops_) {
+    enclose({op.map(low), op.map({high.x, low.y}), op.map({low.x, high.y}), op.map(high)});
+  }
+  return {static_cast<float>(low.x), static_cast<float>(low.y), static_cast<float>(high.x),
+          static_cast<float>(high.y)};
 }
 
 LANEFEED_INLINE void Plan::run(ImageView<const std::uint8_t> window, Workspace& workspace,
@@ -41,21 +60,21 @@ LANEFEED_INLINE void Plan::run(ImageView<const std::uint8_t> window, Workspace& 
         "the plan reads %dx%d at (%d, %d), but got %dx%d pixels: give just its source_window()",
         wanted.width, wanted.height, wanted.x, wanted.y, window.width(), window.height());
   }
-  const detail::InUse::Claim claim(workspace.in_use_, "Workspace");
-  workspace.start_run().run(*recipe_, route_, window, slot);
+  const detail::WorkspaceClaim executor(workspace);
+  executor->run(ops_, window, check(window.channels(), slot), definition_->options, slot);
 }
 
 LANEFEED_INLINE void Plan::run(Bytes encoded, Workspace& workspace,
                                const AnyTensorView& slot) const {
-  const detail::InUse::Claim claim(workspace.in_use_, "Workspace");
-  detail::Runner& runner = workspace.start_run();
-  const detail::Runner::Closer closer(runner);
-  const Size size = runner.open(encoded, recipe_->options.decode).size;
-  if (size != source_size()) {
-    detail::fail<ArgumentError>("the plan is for a %dx%d image, but this one is %dx%d",
-                                source_size().width, source_size().height, size.width, size.height);
-  }
-  runner.run(*recipe_, route_, slot);
+  const detail::WorkspaceClaim executor(workspace);
+  const detail::Executor::OpenImage image(*executor, encoded, definition_->options.decode);
+  detail::check_source(ops_, image.size());
+  executor->run(ops_, image, check(image.channels(), slot), definition_->options, slot);
+}
+
+LANEFEED_INLINE int Plan::check(int source_channels, const AnyTensorView& slot) const {
+  detail::check_slot(ops_, definition_->output_channels(source_channels), slot);
+  return definition_->first_channels(source_channels, slot.channels());
 }
 
 LANEFEED_END_NAMESPACE

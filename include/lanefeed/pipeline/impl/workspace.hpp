@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "lanefeed/pipeline/detail/runner.hpp"
+#include "lanefeed/pipeline/detail/executor.hpp"
 #include "lanefeed/pipeline/workspace.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -14,21 +14,19 @@ LANEFEED_INLINE Workspace& Workspace::operator=(Workspace&& other) noexcept = de
 LANEFEED_INLINE Workspace::~Workspace() = default;
 
 LANEFEED_INLINE StageSeconds Workspace::stage_seconds() const {
-  return runner_ ? runner_->stage_seconds() : StageSeconds{};
+  return executor_ ? executor_->clock().seconds() : StageSeconds{};
 }
 
 LANEFEED_INLINE std::size_t Workspace::capacity_bytes() const {
-  return runner_ ? runner_->capacity_bytes() : 0;
+  return executor_ ? executor_->capacity_bytes() : 0;
 }
 
 LANEFEED_INLINE void Workspace::release() {
-  if (runner_) runner_->release();
+  if (executor_) executor_->release();
 }
 
-LANEFEED_INLINE detail::Runner& Workspace::start_run() {
-  if (!runner_) runner_ = std::make_unique<detail::Runner>();
-  runner_->start();
-  return *runner_;
+LANEFEED_INLINE double Workspace::augment_seconds(std::size_t step) const {
+  return executor_ ? executor_->clock().augment_seconds(step) : 0;
 }
 
 LANEFEED_END_NAMESPACE

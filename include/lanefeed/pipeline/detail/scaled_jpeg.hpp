@@ -1,20 +1,22 @@
-// The inexact way through a pipeline's first resize, from a JPEG decoded at a fraction of its size.
+// The inexact way through a list's first resize, from a JPEG decoded at a fraction of its size.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 
-#include "lanefeed/pipeline/detail/planner.hpp"
+#include "lanefeed/pipeline/detail/ops/flip.hpp"
+#include "lanefeed/pipeline/detail/ops/resize.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-// The steps up to and including `step`, as one resize of `region` of the source, and then a flip.
+// The ops up to and including `last`, as one resize of `region` of the source, and then a flip.
 // A flip commutes with a resize only nearly, which is enough here.
-struct Shortcut {
-  std::size_t step;
+struct ScaledResize {
+  std::size_t last;
   Rect region;
   Flip flip;
+  Filter filter;
   Size output;
   Rect window;  // of the output, before the flip
 
@@ -48,19 +50,21 @@ struct Shortcut {
 };
 
 // There is one if nothing but plain crops and flips precede a resize.
-inline std::optional<Shortcut> find_shortcut(const Recipe& recipe, const Route& route) {
-  for (std::size_t step = 0; step < route.count; ++step) {
-    const Draw& draw = route.draws[step];
-    if (recipe[step].needs_pixels() || !is_inside(draw.crop, draw.input)) break;
-    if (!resizes(draw)) continue;
-    Rect region = draw.crop;
-    Flip flip = Flip::none;
-    for (std::size_t earlier = step; earlier-- > 0;) {
-      region = traced_back(route.draws[earlier], region);
-      flip = compose(flip, route.draws[earlier].flip);
+inline std::optional<ScaledResize> find_scaled_resize(const OpList& ops) {
+  Flip flip = Flip::none;
+  for (std::size_t i = 0; i < ops.size(); ++i) {
+    const Op& op = ops[i];
+    if (op.role == OpRole::flip) {
+      flip = compose(flip, op.as<FlipOp>().direction);
+    } else if (op.role != OpRole::crop && op.role != OpRole::resize) {
+      break;
     }
-    return Shortcut{step, region, flip, draw.output,
-                    mirrored(route.windows[step + 1], draw.output, flip)};
+    if (op.role != OpRole::resize || op.frame.output == op.frame.input) continue;
+    Rect region = whole(op.frame.input);
+    for (std::size_t earlier = i; earlier-- > 0;) region = ops[earlier].needs(region);
+    const Size output = op.frame.output;
+    return ScaledResize{
+        i, region, flip, op.as<ResizeOp>().filter, output, mirrored(op.frame.wanted, output, flip)};
   }
   return std::nullopt;
 }
