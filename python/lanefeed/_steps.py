@@ -10,6 +10,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, TypeAlias
 
+from . import _augmentations as augmentations
 from ._arrays import as_image
 from ._errors import ArgumentError
 from ._types import ImageLike, Interpolation, PaddingMode, Pixels, Scaling, Size
@@ -134,7 +135,7 @@ class TrimBorder:
 
 @dataclass(frozen=True)
 class Normalize:
-    """Makes floats: `(scaled - mean) / std`. Only flips may follow it.
+    """Makes floats: `(scaled - mean) / std`. Only flips and erasing may follow it.
 
     `scaling` is "divide" by 255 as ToTensor does, "multiply" by 1/255 as v2's ToDtype does, or
     "none". The first two differ in the last bit. `mean` and `std` are one number, or one for each
@@ -229,4 +230,33 @@ Step: TypeAlias = (
     | TrimBorder
     | Normalize
     | Lambda
+    | augmentations.AutoAugment
+    | augmentations.ColorJitter
+    | augmentations.Compose
+    | augmentations.GaussianBlur
+    | augmentations.Grayscale
+    | augmentations.Pad
+    | augmentations.PillowGaussianBlur
+    | augmentations.RandAugment
+    | augmentations.RandomAdjustSharpness
+    | augmentations.RandomAffine
+    | augmentations.RandomApply
+    | augmentations.RandomAutocontrast
+    | augmentations.RandomChoice
+    | augmentations.RandomEqualize
+    | augmentations.RandomErasing
+    | augmentations.RandomGrayscale
+    | augmentations.RandomInvert
+    | augmentations.RandomOrder
+    | augmentations.RandomPerspective
+    | augmentations.RandomPosterize
+    | augmentations.RandomResize
+    | augmentations.RandomRotation
+    | augmentations.RandomShortestSize
+    | augmentations.RandomSolarize
+    | augmentations.TimmAugment
+    | augmentations.TimmAugmentOp
+    | augmentations.TimmRandAugment
+    | augmentations.TimmRandomErasing
+    | augmentations.TrivialAugmentWide
 )

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "arrays.hpp"
 #include "module.hpp"
@@ -58,16 +59,46 @@ lf::Step as_step(nb::handle step) {
     lf::detail::visit_options(result, reader);
     return result;
   };
+  const std::vector<lf::Step> none;
+  if (is("AutoAugment")) return read_into(lf::AutoAugment());
   if (is("CenterCrop")) return read_into(lf::CenterCrop(0));
+  if (is("ColorJitter")) return read_into(lf::ColorJitter());
+  if (is("Compose")) return read_into(lf::Compose(none));
+  if (is("GaussianBlur")) return read_into(lf::GaussianBlur(1));
+  if (is("Grayscale")) return read_into(lf::Grayscale());
   if (is("Lambda")) return lambda(step);
   if (is("Normalize")) return as_normalize(step);
+  if (is("Pad")) return read_into(lf::Pad(0));
+  if (is("PillowGaussianBlur")) return read_into(lf::PillowGaussianBlur());
+  if (is("RandAugment")) return read_into(lf::RandAugment());
+  if (is("RandomAdjustSharpness")) return read_into(lf::RandomAdjustSharpness(0));
+  if (is("RandomAffine")) return read_into(lf::RandomAffine(0.0));
+  if (is("RandomApply")) return read_into(lf::RandomApply(none));
+  if (is("RandomAutocontrast")) return read_into(lf::RandomAutocontrast());
+  if (is("RandomChoice")) return read_into(lf::RandomChoice(none));
   if (is("RandomCrop")) return read_into(lf::RandomCrop(0));
+  if (is("RandomEqualize")) return read_into(lf::RandomEqualize());
+  if (is("RandomErasing")) return read_into(lf::RandomErasing());
+  if (is("RandomGrayscale")) return read_into(lf::RandomGrayscale());
   if (is("RandomHorizontalFlip")) return read_into(lf::RandomHorizontalFlip());
+  if (is("RandomInvert")) return read_into(lf::RandomInvert());
+  if (is("RandomOrder")) return read_into(lf::RandomOrder(none));
+  if (is("RandomPerspective")) return read_into(lf::RandomPerspective());
+  if (is("RandomPosterize")) return read_into(lf::RandomPosterize(0));
+  if (is("RandomResize")) return read_into(lf::RandomResize(0, 0));
   if (is("RandomResizedCrop")) return read_into(lf::RandomResizedCrop(0));
+  if (is("RandomRotation")) return read_into(lf::RandomRotation(0.0));
+  if (is("RandomShortestSize")) return read_into(lf::RandomShortestSize(1));
+  if (is("RandomSolarize")) return read_into(lf::RandomSolarize(0));
   if (is("RandomVerticalFlip")) return read_into(lf::RandomVerticalFlip());
   if (is("Resize")) return resize(step);
   if (is("ResizeKeepRatio")) return read_into(lf::ResizeKeepRatio(0));
+  if (is("TimmAugment")) return read_into(lf::TimmAugment(""));
+  if (is("TimmAugmentOp")) return read_into(lf::TimmAugmentOp(""));
+  if (is("TimmRandAugment")) return read_into(lf::TimmRandAugment(none));
+  if (is("TimmRandomErasing")) return read_into(lf::TimmRandomErasing());
   if (is("TrimBorder")) return read_into(lf::TrimBorder(0));
+  if (is("TrivialAugmentWide")) return read_into(lf::TrivialAugmentWide());
   refuse("a step", step, "one of lanefeed's own, or use lanefeed.torch for torchvision's");
 }
 

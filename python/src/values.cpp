@@ -24,7 +24,7 @@ void refuse(const char* name, nb::handle value, const std::string& wanted) {
                           (wanted.empty() ? "" : ": give " + wanted));
 }
 
-int place_among(nb::handle value, const char* name, std::initializer_list<const char*> choices) {
+int place_among(nb::handle value, const char* name, lf::Span<const char* const> choices) {
   std::string text;
   const bool is_text = nb::try_cast(value, text);
   int place = 0;

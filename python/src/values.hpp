@@ -32,6 +32,7 @@ constexpr const char* wanted_for() {
   if (std::is_unsigned_v<T>) return "an integer from 0 to 2**64 - 1";
   if (std::is_integral_v<T>) return sizeof(T) < 8 ? "a 32-bit integer" : "a 64-bit integer";
   if (std::is_same_v<T, std::optional<int>>) return "a 32-bit integer or None";
+  if (std::is_same_v<T, std::optional<double>>) return "a number or None";
   if (std::is_floating_point_v<T>) return "a number";
   if (std::is_same_v<T, std::array<double, 2>>) return "(low, high)";
   return std::is_same_v<T, std::string> ? "a string" : "";
@@ -58,7 +59,11 @@ void read(nb::handle object, const char* name, T& member) {
 }
 
 // The place of the string `value` among `choices`.
-int place_among(nb::handle value, const char* name, std::initializer_list<const char*> choices);
+int place_among(nb::handle value, const char* name, lf::Span<const char* const> choices);
+inline int place_among(nb::handle value, const char* name,
+                       std::initializer_list<const char*> choices) {
+  return place_among(value, name, lf::Span<const char* const>(choices.begin(), choices.size()));
+}
 
 // `choices` are in the order of the enumerators.
 template <class Enum>

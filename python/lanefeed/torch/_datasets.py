@@ -13,6 +13,7 @@ from torchvision.datasets.folder import default_loader, pil_loader
 from .._catalogs import ImageList
 from .._errors import ArgumentError
 from .._sources import Source
+from ._augmented import append_any
 from ._recipe import Recipe, describe, split
 
 USE_ACCELERATE = "use torch.utils.data.DataLoader(lanefeed.torch.accelerate(dataset), ...)"
@@ -107,7 +108,7 @@ def read_contents(dataset: Any) -> Contents:
                 f"{type(dataset).__name__} has its own {method}, which would not be called: "
                 f"{USE_ACCELERATE}"
             )
-    parts_of = split(dataset.transform)
+    parts_of = split(dataset.transform, append_any)
     if parts_of.rest:
         raise ArgumentError(
             f"the step {describe(parts_of.rest[0])} {parts_of.reason}. To keep the recipe as it "

@@ -42,7 +42,7 @@ def name_of(transform: Any) -> str:
     return ""
 
 
-def _filter(value: Any) -> Interpolation:
+def filter_of(value: Any) -> Interpolation:
     """From an InterpolationMode, its string, or Pillow's number."""
     try:
         if not isinstance(value, int):
@@ -52,11 +52,11 @@ def _filter(value: Any) -> Interpolation:
         raise Unsupported(f"has the unknown interpolation {value!r}") from None
 
 
-def _filters(value: Any) -> Interpolation | tuple[Interpolation, ...]:
-    return tuple(map(_filter, value)) if isinstance(value, tuple | list) else _filter(value)
+def filters_of(value: Any) -> Interpolation | tuple[Interpolation, ...]:
+    return tuple(map(filter_of, value)) if isinstance(value, tuple | list) else filter_of(value)
 
 
-def _integers(value: Any) -> tuple[int, ...]:
+def integers_of(value: Any) -> tuple[int, ...]:
     try:
         return tuple(map(operator.index, value if hasattr(value, "__len__") else [value]))
     except TypeError:
@@ -64,16 +64,16 @@ def _integers(value: Any) -> tuple[int, ...]:
 
 
 def _size(value: Any) -> Size:
-    sides = _integers(value)
+    sides = integers_of(value)
     return sides[0], sides[-1]
 
 
-def _range(value: Any) -> tuple[float, float]:
+def range_of(value: Any) -> tuple[float, float]:
     low, high = value
     return float(low), float(high)
 
 
-def _fill(value: Any) -> tuple[int, ...]:
+def fill_of(value: Any) -> tuple[int, ...]:
     if isinstance(value, dict):
         raise Unsupported("has a fill for each type of input")
     levels: Any = [value or 0] if value is None or isinstance(value, numbers.Real) else value
@@ -83,14 +83,14 @@ def _fill(value: Any) -> tuple[int, ...]:
 
 
 def _resize(size: Any, interpolation: Any, max_size: int | None = None) -> steps.Step:
-    sides = () if size is None else _integers(size)
+    sides = () if size is None else integers_of(size)
     wanted = None if not sides else sides[0] if len(sides) == 1 else _size(sides)
     # Beside two sides, v2 passes over max_size.
-    return steps.Resize(wanted, _filter(interpolation), None if len(sides) == 2 else max_size)
+    return steps.Resize(wanted, filter_of(interpolation), None if len(sides) == 2 else max_size)
 
 
 def _random_crop(step: Any) -> steps.Step:
-    padding = _integers(step.padding or 0)
+    padding = integers_of(step.padding or 0)
     if name_of(step) == "v2.RandomCrop" and len(padding) == 4:
         left, right, top, bottom = padding
         padding = left, top, right, bottom
@@ -98,25 +98,25 @@ def _random_crop(step: Any) -> steps.Step:
     mirrors_twice = step.pad_if_needed and step.padding_mode in ("reflect", "symmetric")
     if name_of(step) == "v2.RandomCrop" and mirrors_twice and any(padding):
         raise Unsupported("mirrors for both padding and pad_if_needed")
-    fill = _fill(step.fill)
+    fill = fill_of(step.fill)
     return steps.RandomCrop(_size(step.size), padding, step.pad_if_needed, fill, step.padding_mode)
 
 
 def _random_resized_crop(step: Any) -> steps.Step:
-    scale, ratio = _range(step.scale), _range(step.ratio)
-    return steps.RandomResizedCrop(_size(step.size), scale, ratio, _filters(step.interpolation))
+    scale, ratio = range_of(step.scale), range_of(step.ratio)
+    return steps.RandomResizedCrop(_size(step.size), scale, ratio, filters_of(step.interpolation))
 
 
 def _resize_keep_ratio(step: Any) -> steps.Step:
     return steps.ResizeKeepRatio(
         _size(step.size),
         step.longest,
-        _filters(step.interpolation),
+        filters_of(step.interpolation),
         random_scale_prob=step.random_scale_prob,
-        random_scale_range=_range(step.random_scale_range),
+        random_scale_range=range_of(step.random_scale_range),
         random_scale_area=step.random_scale_area,
         random_aspect_prob=step.random_aspect_prob,
-        random_aspect_range=_range(step.random_aspect_range),
+        random_aspect_range=range_of(step.random_aspect_range),
     )
 
 
@@ -135,10 +135,10 @@ GEOMETRY: dict[str, Callable[[Any], steps.Step]] = {
     "timm.ResizeKeepRatio": _resize_keep_ratio,
     "timm.TrimBorder": lambda t: steps.TrimBorder(t.border_size),
     "timm.CenterCropOrPad": lambda t: steps.CenterCrop(
-        _size(t.size), fill=_fill(t.fill), padding_mode=t.padding_mode
+        _size(t.size), fill=fill_of(t.fill), padding_mode=t.padding_mode
     ),
     "timm.RandomCropOrPad": lambda t: steps.RandomCrop(
-        _size(t.size), 0, True, _fill(t.fill), t.padding_mode
+        _size(t.size), 0, True, fill_of(t.fill), t.padding_mode
     ),
 }
 

@@ -1,6 +1,6 @@
 """Splits a torchvision or timm transform into what runs natively, and the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
@@ -12,6 +12,7 @@ import torch
 from torchvision import tv_tensors
 
 from .. import _steps as steps
+from .._augmentations import Grayscale
 from .._codec import DecodeOptions
 from .._errors import ArgumentError
 from .._pipeline import Pipeline
@@ -34,6 +35,7 @@ RESIZE_IN_TORCH = (
 class Recipe:
     """What the native steps do, and what they leave for the next transform."""
 
+    # The steps on bytes.
     geometry: tuple[steps.Step, ...] = ()
     gray: bool = False
     # A PIL image, a CHW tensor, a tv_tensors.Image, or timm's CHW array.
@@ -41,6 +43,13 @@ class Recipe:
     dtype: DType = "uint8"
     scaling: Scaling = "divide"
     statistics: tuple[tuple[float, ...], tuple[float, ...]] | None = None
+    # The steps that follow the conversion to floats.
+    on_floats: tuple[steps.Step, ...] = ()
+
+    @property
+    def channels(self) -> int:
+        greys = [step for step in self.geometry if isinstance(step, Grayscale)]
+        return greys[-1].num_output_channels if greys else 1 if self.gray else 3
 
     @property
     def is_random(self) -> bool:
@@ -51,7 +60,7 @@ class Recipe:
         if self.dtype == "uint8":
             return self.geometry
         mean, std = self.statistics or (0.0, 1.0)
-        return (*self.geometry, steps.Normalize(mean, std, scaling=self.scaling))
+        return (*self.geometry, steps.Normalize(mean, std, scaling=self.scaling), *self.on_floats)
 
     def decode_options(self) -> DecodeOptions:
         """Follows Pillow's two global switches. It refuses at twice MAX_IMAGE_PIXELS."""
@@ -76,12 +85,14 @@ def installed_pillow() -> int:
     return 13 if int(PIL.__version__.split(".")[0]) >= 13 else 12
 
 
-def split(transform: Any) -> Split:
+def split(transform: Any, append: Callable[[Recipe, Any], Recipe] | None = None) -> Split:
+    """`append` adds one step. The default knows only the geometry and the conversions."""
+    append = append or append_plain
     recipe = Recipe()
-    flat = tuple(_flatten(transform))
+    flat = tuple(flatten(transform))
     for place, step in enumerate(flat):
         try:
-            recipe = _append(recipe, step)
+            recipe = append(recipe, step)
         except Unsupported as why:
             return Split(recipe, flat[:place], flat[place:], str(why))
     return Split(recipe, flat)
@@ -91,23 +102,23 @@ def describe(transform: Any) -> str:
     return getattr(transform, "__name__", None) or type(transform).__name__
 
 
-def _has_hooks(transform: Any) -> bool:
+def has_hooks(transform: Any) -> bool:
     return isinstance(transform, torch.nn.Module) and bool(
         transform._forward_hooks or transform._forward_pre_hooks
     )
 
 
-def _flatten(transform: Any) -> Iterator[Any]:
-    name = "" if _has_hooks(transform) else name_of(transform)
+def flatten(transform: Any) -> Iterator[Any]:
+    name = "" if has_hooks(transform) else name_of(transform)
     if name in ("v1.Compose", "v2.Compose", "nn.Sequential"):
         for part in transform if name == "nn.Sequential" else transform.transforms:
-            yield from _flatten(part)
+            yield from flatten(part)
     elif transform is not None and name not in ("v2.Identity", "nn.Identity"):
         yield transform
 
 
-def _append(recipe: Recipe, step: Any) -> Recipe:
-    if _has_hooks(step):
+def append_plain(recipe: Recipe, step: Any) -> Recipe:
+    if has_hooks(step):
         raise Unsupported("has a forward hook")
     if recipe.kind == "array":
         raise Unsupported("follows ToNumpy")
@@ -126,7 +137,7 @@ def _append(recipe: Recipe, step: Any) -> Recipe:
         if recipe != Recipe() or step.num_output_channels != 1:
             raise Unsupported("runs natively only as the first step, with one output channel")
         return replace(recipe, gray=True)
-    if name == "v2.RGB" and not recipe.gray:
+    if name == "v2.RGB" and recipe.channels == 3:
         return recipe
     if recipe.kind == "pil":
         return _add_conversion(recipe, name, step)
@@ -134,30 +145,30 @@ def _append(recipe: Recipe, step: Any) -> Recipe:
 
 
 @lru_cache(maxsize=256)
-def _objection(step: steps.Step) -> str:
+def objection_to(*some: steps.Step) -> str:
     try:
-        Pipeline([step])
+        Pipeline(some)
     except ArgumentError as error:
         return f"has options that Lanefeed does not take ({error})"
     return ""
 
 
 def _add_geometry(recipe: Recipe, step: steps.Step) -> Recipe:
-    if objection := _objection(step):
+    if objection := objection_to(step):
         raise Unsupported(objection)
     if len(recipe.geometry) == _MAX_GEOMETRY:
         raise Unsupported(f"comes after {_MAX_GEOMETRY} other steps, which is the limit")
-    if recipe.gray and len(getattr(step, "fill", ())) > 1:
+    if recipe.channels == 1 and len(getattr(step, "fill", ())) > 1:
         raise Unsupported("fills a grey image with a colour")
     if recipe.kind != "pil":
         if isinstance(step, _RESIZES):
             raise Unsupported(RESIZE_IN_TORCH)
-        if not _commutes_with_conversion(recipe, step):
+        if not commutes_with_conversion(recipe, step):
             raise Unsupported("may pad a tensor: move it before ToImage, ToTensor or PILToTensor")
     return replace(recipe, geometry=(*recipe.geometry, step))
 
 
-def _commutes_with_conversion(recipe: Recipe, step: Any) -> bool:
+def commutes_with_conversion(recipe: Recipe, step: Any) -> bool:
     """Flips and crops do. So does padding with zeros, for as long as 0 stays 0."""
     if isinstance(step, _FLIPS | steps.TrimBorder):
         return True
@@ -225,10 +236,10 @@ def _add_statistics(recipe: Recipe, mean: Any, std: Any) -> Recipe:
     if recipe.statistics is not None:
         raise Unsupported("is a second Normalize: merge the two")
     lists = [torch.as_tensor(values, dtype=torch.float32) for values in (mean, std)]
-    channels = 1 if recipe.gray else 3
+    channels = recipe.channels
     if any(values.ndim > 1 or values.numel() not in (1, channels) for values in lists):
         raise Unsupported(f"needs one mean and deviation, or one for each of {channels} channels")
     means, deviations = (tuple(values.reshape(-1).tolist()) for values in lists)
-    if objection := _objection(steps.Normalize(means, deviations)):
+    if objection := objection_to(steps.Normalize(means, deviations)):
         raise Unsupported(objection)
     return replace(recipe, statistics=(means, deviations))

@@ -64,9 +64,13 @@ inline Rect overlap(Rect a, Rect b) {
   return left < right && top < bottom ? Rect{left, top, right - left, bottom - top} : Rect{};
 }
 
-inline void report_as(DrawnOp& op, std::string_view name, std::initializer_list<double> values) {
+inline void report_as(DrawnOp& op, std::string_view name, const double* values, std::size_t count) {
   op.name = name;
-  for (const double value : values) op.values[op.value_count++] = value;
+  for (std::size_t i = 0; i < count; ++i) op.values[op.value_count++] = values[i];
+}
+
+inline void report_as(DrawnOp& op, std::string_view name, std::initializer_list<double> values) {
+  report_as(op, name, values.begin(), values.size());
 }
 
 inline void report_as(DrawnOp& op, std::string_view name, Rect rect) {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "lanefeed/core/config.hpp"
+#include "lanefeed/core/span.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -27,6 +27,10 @@ class Signature {
 
   // Adds `key=1` or `key=(1, 2)`.
   Signature& add(std::string_view key, std::initializer_list<double> numbers) {
+    return add_list(key, {numbers.begin(), numbers.size()});
+  }
+
+  Signature& add_list(std::string_view key, Span<const double> numbers) {
     begin(key);
     const char* separator = numbers.size() > 1 ? "(" : "";
     for (const double number : numbers) {

@@ -1,0 +1,72 @@
+"""Finds an augmentation its place in a recipe: on the bytes, on the floats, or nowhere."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import torch
+
+from .. import _augmentations as ours
+from .. import _steps as steps
+from ._augmentations import AUGMENTATIONS, step_of
+from ._geometry import GEOMETRY, Unsupported, name_of
+from ._recipe import Recipe, append_plain, commutes_with_conversion, objection_to
+
+_FLIPS = steps.RandomHorizontalFlip | steps.RandomVerticalFlip
+_ERASINGS = ours.RandomErasing | ours.TimmRandomErasing
+
+
+def append_any(recipe: Recipe, transform: Any) -> Recipe:
+    """For `split`. It knows the augmentations as well as the plain steps."""
+    name = name_of(transform)
+    decodes_grey = name.endswith(".Grayscale") and recipe == Recipe()
+    if recipe.kind == "array" or (decodes_grey and transform.num_output_channels == 1):
+        result = append_plain(recipe, transform)
+    elif name in AUGMENTATIONS or (name in GEOMETRY and recipe.on_floats):
+        result = _place(recipe, step_of(transform))
+    else:
+        result = append_plain(recipe, transform)
+        if recipe.on_floats and result.statistics != recipe.statistics:
+            moved = tuple(_normalized(step, result) for step in recipe.on_floats)
+            result = replace(result, on_floats=moved)
+    grey = (ours.Grayscale(),) if result.gray and len(result.steps) < 32 else ()
+    if objection := objection_to(*grey, *result.steps):
+        raise Unsupported(objection)
+    return result
+
+
+def _leaves(step: steps.Step) -> Iterator[steps.Step]:
+    within = getattr(step, "transforms", getattr(step, "ops", None))
+    if within is None:
+        yield step
+    for inner in within or ():
+        yield from _leaves(inner)
+
+
+def _place(recipe: Recipe, step: steps.Step) -> Recipe:
+    on_bytes = replace(recipe, geometry=(*recipe.geometry, step))
+    if recipe.kind == "pil":
+        return on_bytes
+    if all(isinstance(leaf, _FLIPS | _ERASINGS) for leaf in _leaves(step)):
+        if recipe.dtype == "uint8":
+            return on_bytes
+        return replace(recipe, on_floats=(*recipe.on_floats, step))
+    if recipe.on_floats:
+        raise Unsupported("follows the erasing of floats, as only flips and Normalize may")
+    if isinstance(step, ours.Pad) and commutes_with_conversion(recipe, step):
+        return on_bytes
+    raise Unsupported(
+        "comes after the image has become a tensor, where torchvision gives other bytes than on a "
+        "PIL image: move it before ToImage, ToTensor or PILToTensor"
+    )
+
+
+def _normalized(step: steps.Step, recipe: Recipe) -> steps.Step:
+    """What does after Normalize as `step` does before it."""
+    if isinstance(step, _FLIPS):
+        return step
+    if not isinstance(step, ours.RandomErasing) or step.value == "random":
+        raise Unsupported(f"follows {type(step).__name__}: normalize first, and then erase")
+    mean, std = map(torch.tensor, recipe.statistics or ((0.0,), (1.0,)))
+    value = (torch.tensor(step.value, dtype=torch.float32) - mean.float()) / std.float()
+    return replace(step, value=tuple(value.tolist()))
