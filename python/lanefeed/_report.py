@@ -10,7 +10,8 @@ from ._index import SeekIndexStats
 class StageSeconds:
     """Wall-clock time in each stage of loading. Immutable, so thread-safe.
 
-    `lambda_` is the time in your own steps.
+    `lambda_` is the time in your own steps, and `augment` that in the steps that change colours,
+    blur, warp or erase.
     """
 
     source: float
@@ -18,11 +19,12 @@ class StageSeconds:
     resize: float
     lambda_: float
     collate: float
+    augment: float = 0.0
 
     @property
     def total(self) -> float:
         """The sum of the stages."""
-        return self.source + self.decode + self.resize + self.lambda_ + self.collate
+        return self.source + self.decode + self.resize + self.lambda_ + self.collate + self.augment
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +102,7 @@ class Report:
     - `workers`, `warnings`: one for each thread, and the warnings that are not of a bad sample.
     """
 
-    bottleneck: Literal["unknown", "consumer", "source", "decode", "lambda", "cpus"]
+    bottleneck: Literal["unknown", "consumer", "source", "decode", "lambda", "cpus", "augment"]
     verdict: str
     batches: int
     samples: int

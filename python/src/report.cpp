@@ -35,6 +35,7 @@ nb::dict stages(const lf::StageSeconds& seconds) {
                     {"decode", seconds.decode},
                     {"resize", seconds.resize},
                     {"lambda_", seconds.lambda},
+                    {"augment", seconds.augment},
                     {"collate", seconds.collate}});
 }
 
@@ -57,7 +58,8 @@ nb::dict to_python(const lf::SeekIndexStats& stats) {
 }
 
 nb::dict to_python(const lf::Report& report) {
-  const char* const limits[] = {"unknown", "consumer", "source", "decode", "lambda", "cpus"};
+  const char* const limits[] = {"unknown", "consumer", "source", "decode",
+                                "lambda",  "cpus",     "augment"};
   const lf::StepSeconds& step = report.step_seconds;
   nb::dict fields;
   fields["bottleneck"] = limits[static_cast<int>(report.bottleneck)];

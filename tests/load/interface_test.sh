@@ -47,7 +47,7 @@ works shard.tar
 works list.csv --root data
 works --epochs=2 -- data
 works data --classes-from data
-for recipe in train eval; do works data --recipe $recipe; done
+for recipe in train eval deit; do works data --recipe $recipe; done
 for dtype in u8 f32 f16 bf16; do works data --dtype $dtype; done
 for layout in nchw nhwc; do works data --layout $layout; done
 for pillow in 12 13; do works data --pillow $pillow; done

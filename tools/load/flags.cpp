@@ -88,10 +88,11 @@ using V = const Value&;
 // clang-format off
 const Flag all_flags[] = {
   {"", "", "Batches", nullptr},
-  {"--recipe", "train|eval", "train (the default): shuffled, RandomResizedCrop(224) and flip;\n"
-                             "eval: in order, Resize(256) and CenterCrop(224)",
+  {"--recipe", "train|eval|deit", "train (the default): shuffled, RandomResizedCrop(224) and flip;\n"
+                                  "eval: in order, Resize(256) and CenterCrop(224);\n"
+                                  "deit: train, with timm's RandAugment, and erasing of floats",
    [](F f, V v) { v.choose(f.recipe); }},
-  {"--dtype", "u8|f32|f16|bf16", "u8 by default; floats are normalized as for ImageNet",
+  {"--dtype", "u8|f32|f16|bf16", "u8 by default, or f32 for deit; floats are normalized for ImageNet",
    [](F f, V v) { v.choose(f.loader.dtype.emplace()); }},
   {"--layout", "nchw|nhwc", "nchw by default", [](F f, V v) { v.choose(f.loader.layout); }},
   {"--batch-size", "N", "64 by default", [](F f, V v) { v.whole(f.loader.batch_size, 1); }},
@@ -201,7 +202,6 @@ void check_combination(const Flags& flags) {
 Flags parse_flags(const std::vector<std::string>& arguments) {
   Flags flags;
   flags.loader.batch_size = 64;
-  flags.loader.dtype = lf::DType::uint8;
   bool only_data = false;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string& argument = arguments[i];
@@ -230,8 +230,11 @@ Flags parse_flags(const std::vector<std::string>& arguments) {
     flag.apply(flags, value);
     if (flags.mode == Mode::help) return flags;
   }
+  if (!flags.loader.dtype) {
+    flags.loader.dtype = flags.recipe == RecipeName::deit ? lf::DType::float32 : lf::DType::uint8;
+  }
   check_combination(flags);
-  flags.loader.shuffle = flags.recipe == RecipeName::train;
+  flags.loader.shuffle = flags.recipe != RecipeName::eval;
   return flags;
 }
 

@@ -14,7 +14,8 @@ inline JsonObject stages_json(const lanefeed::StageSeconds& seconds) {
       .add("decode", seconds.decode)
       .add("resize", seconds.resize)
       .add("lambda", seconds.lambda)
-      .add("collate", seconds.collate);
+      .add("collate", seconds.collate)
+      .add("augment", seconds.augment);
 }
 
 inline JsonObject index_json(const lanefeed::Report& report) {
@@ -31,8 +32,8 @@ inline JsonObject index_json(const lanefeed::Report& report) {
 }
 
 inline JsonObject report_json(const lanefeed::Report& report) {
-  constexpr const char* bottlenecks[] = {"unknown", "consumer", "source",
-                                         "decode",  "lambda",   "cpus"};
+  constexpr const char* bottlenecks[] = {"unknown", "consumer", "source", "decode",
+                                         "lambda",  "cpus",     "augment"};
   std::vector<JsonObject> slowest;
   for (const lanefeed::SlowSample& sample : report.slowest) {
     slowest.emplace_back()

@@ -37,10 +37,21 @@ lf::Pipeline make_pipeline(const Flags& flags) {
   std::vector<lf::Step> steps;
   if (flags.recipe == RecipeName::train) {
     steps = {lf::RandomResizedCrop(224), lf::RandomHorizontalFlip()};
-  } else {
+  } else if (flags.recipe == RecipeName::eval) {
     steps = {lf::Resize(256), lf::CenterCrop(224)};
+  } else {
+    lf::RandomResizedCrop crop(224);
+    crop.interpolation = lf::Filter::bicubic;
+    lf::TimmAugment augment("rand-m9-mstd0.5-inc1", lf::Filter::bicubic);
+    if (flags.pipeline.decode.color == lf::Color::gray) augment.fill = 117;  // the mean's luma
+    steps = {crop, lf::RandomHorizontalFlip(), augment};
   }
-  if (flags.loader.dtype != lf::DType::uint8) steps.emplace_back(normalization(flags));
+  if (flags.loader.dtype != lf::DType::uint8) {
+    steps.emplace_back(normalization(flags));
+    if (flags.recipe == RecipeName::deit) {
+      steps.emplace_back(lf::TimmRandomErasing(0.25, lf::ErasingMode::pixel));
+    }
+  }
   return lf::Pipeline(steps, flags.pipeline);
 }
 

@@ -21,6 +21,7 @@ enum class Bottleneck {
   decode,    ///< with the library's steps
   lambda,    ///< the caller's own steps
   cpus,      ///< the workers have too few
+  augment,   ///< the steps that change colours, blur, warp or erase
 };
 
 }  // namespace lanefeed

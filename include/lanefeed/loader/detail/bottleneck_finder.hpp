@@ -14,16 +14,24 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
+// The step of the pipeline that has spent the longest on augmenting.
+struct CostliestStep {
+  const char* name = "";
+  std::size_t place = 0;
+  double seconds = 0;
+};
+
 class BottleneckFinder {
  public:
   using Verdict = std::pair<Bottleneck, std::string>;
 
   BottleneckFinder(const Report& report, const Placement& placement, bool synthetic,
-                   CallerTerms terms = {})
+                   CallerTerms terms = {}, CostliestStep costliest = {})
       : report_(report),
         placement_(placement),
         synthetic_(synthetic),
         terms_(std::move(terms)),
+        costliest_(costliest),
         stages_(report.stage_seconds),
         busy_(stages_.total()) {
     for (const WorkerReport& worker : report.workers) {
@@ -45,8 +53,9 @@ class BottleneckFinder {
     }
     if (callers_code) return {Bottleneck::lambda, about_lambda()};
     // The library's own stages never block, so time there without a CPU was spent queueing for one.
-    const double own = stages_.decode + stages_.resize + stages_.collate;
+    const double own = stages_.decode + stages_.resize + stages_.collate + stages_.augment;
     if (cpu_ >= 0 && cpu_ < 0.6 * own) return {Bottleneck::cpus, about_crowding()};
+    if (stages_.augment >= own / 2) return {Bottleneck::augment, about_augmenting()};
     return {Bottleneck::decode, about_decoding()};
   }
 
@@ -111,6 +120,9 @@ class BottleneckFinder {
     if (sample.seconds.lambda >= total / 2) {
       return {Bottleneck::lambda, sentence("your own steps", "profile them on it")};
     }
+    if (sample.seconds.augment >= total / 2) {
+      return {Bottleneck::augment, sentence("augmenting", "resize before you augment")};
+    }
     return {Bottleneck::decode, sentence("decoding", "store it smaller")};
   }
 
@@ -152,25 +164,47 @@ class BottleneckFinder {
         percent(cpu_), advice.c_str());
   }
 
-  std::string about_decoding() const {
-    std::string advice = "add CPUs";
+  std::string more_workers() const {
     if (threads() < placement_.default_threads) {
-      advice = formatted("raise %s to %d", terms_.threads.c_str(), placement_.default_threads);
-    } else if (cpu_ >= 0 && cpu_ < 0.8 * busy_ && stages_.source > 0.2 * busy_) {
-      advice = "try more threads to overlap the reads";
+      return formatted("raise %s to %d", terms_.threads.c_str(), placement_.default_threads);
     }
+    const bool reads_block = cpu_ >= 0 && cpu_ < 0.8 * busy_ && stages_.source > 0.2 * busy_;
+    return reads_block ? "try more threads to overlap the reads" : "add CPUs";
+  }
+
+  std::string costliest() const {
+    return formatted("the costliest step is %s (number %zu), at %s", costliest_.name,
+                     costliest_.place + 1, each(costliest_.seconds).c_str());
+  }
+
+  std::string about_augmenting() const {
     return formatted(
-        "Decoding is the limit: with resizing it takes %s a sample, %.0f%% of the time of %s; %s, "
+        "Augmenting is the limit: it takes %s a sample, %.0f%% of the time of %s, and %s; %s, or "
+        "run that step on a smaller image.",
+        each(stages_.augment).c_str(), percent(stages_.augment),
+        counted(report_.workers.size(), "worker").c_str(), costliest().c_str(),
+        more_workers().c_str());
+  }
+
+  std::string about_decoding() const {
+    const double seconds = stages_.decode + stages_.resize + stages_.collate;
+    const std::string augmenting = costliest_.seconds > 0
+                                       ? formatted(" (augmenting takes %.0f%%, and %s)",
+                                                   percent(stages_.augment), costliest().c_str())
+                                       : "";
+    return formatted(
+        "Decoding is the limit: with resizing it takes %s a sample, %.0f%% of the time of %s%s; "
+        "%s, "
         "or store smaller images.",
-        each(busy_ - stages_.source - stages_.lambda).c_str(),
-        percent(busy_ - stages_.source - stages_.lambda),
-        counted(report_.workers.size(), "worker").c_str(), advice.c_str());
+        each(seconds).c_str(), percent(seconds), counted(report_.workers.size(), "worker").c_str(),
+        augmenting.c_str(), more_workers().c_str());
   }
 
   const Report& report_;
   const Placement& placement_;
   bool synthetic_;
   CallerTerms terms_;
+  CostliestStep costliest_;
   StageSeconds stages_;
   double busy_;
   double cpu_ = -1;  // negative if unknown

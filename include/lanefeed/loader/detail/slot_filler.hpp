@@ -17,9 +17,10 @@
 #include "lanefeed/loader/detail/batch_job.hpp"
 #include "lanefeed/loader/detail/caller_terms.hpp"
 #include "lanefeed/loader/detail/reading.hpp"
+#include "lanefeed/loader/detail/statistics.hpp"
 #include "lanefeed/loader/options.hpp"
 #include "lanefeed/loader/report.hpp"
-#include "lanefeed/pipeline/pipeline.hpp"
+#include "lanefeed/pipeline/detail/pipeline_access.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -45,6 +46,7 @@ struct WorkerActivity {
 struct SlotResult {
   std::size_t index = 0;
   StageSeconds seconds;
+  AugmentSeconds augment_seconds;
   std::vector<Failure> failures;
 };
 
@@ -74,6 +76,7 @@ class SlotFiller {
     if (later < order.size()) inputs_.source->read_ahead(order[later].index);
 
     result.seconds = {};
+    result.augment_seconds = {};
     for (std::uint64_t attempt = 1;; ++attempt) {
       std::optional<Failure> failure = try_load(order.rng(entry), *job.data, slot, result);
       if (!failure) break;
@@ -119,11 +122,10 @@ class SlotFiller {
         (sample_.has_pixels() ? pipeline.run(sample_.pixels(), rng, workspace_, batch.slot(slot))
                               : pipeline.run(sample_.bytes(), rng, workspace_, batch.slot(slot)))
             .source_size();
-    const StageSeconds times = workspace_.stage_seconds();
-    result.seconds.decode += times.decode;
-    result.seconds.resize += times.resize;
-    result.seconds.lambda += times.lambda;
-    result.seconds.collate += times.collate;
+    add_stages(result.seconds, workspace_.stage_seconds());
+    for (std::size_t step = 0; step < PipelineAccess::steps(pipeline).size(); ++step) {
+      result.augment_seconds.by_step[step] = PipelineAccess::augment_seconds(workspace_, step);
+    }
     trim_scratch(sample_.bytes().size() + std::size_t{3} * size.width * size.height);
   }
 

@@ -8,6 +8,7 @@
 
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/loader/report.hpp"
+#include "lanefeed/pipeline/draw.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -18,7 +19,17 @@ inline void add_stages(StageSeconds& sum, const StageSeconds& more) {
   sum.resize += more.resize;
   sum.lambda += more.lambda;
   sum.collate += more.collate;
+  sum.augment += more.augment;
 }
+
+// The stage `augment`, by the place of the step in the pipeline.
+struct AugmentSeconds {
+  void add(const AugmentSeconds& more) {
+    for (std::size_t i = 0; i < max_steps; ++i) by_step[i] += more.by_step[i];
+  }
+
+  double by_step[max_steps] = {};
+};
 
 // The few slowest samples, each once, the slowest first, without their names.
 class SlowestSamples {

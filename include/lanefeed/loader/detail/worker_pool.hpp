@@ -81,11 +81,12 @@ class WorkerPool {
   }
 
   // Fills in the workers' fields, except for names. Samples in hand count with their time so far.
-  void add_to(Report& report) {
+  void add_to(Report& report, AugmentSeconds& augment_seconds) {
     SlowestSamples slowest;
     for (Worker& worker : workers_) {
       const std::lock_guard<std::mutex> lock(worker.mutex);
       StageSeconds seconds = worker.seconds;
+      augment_seconds.add(worker.augment_seconds);
       for (const SlowSample& sample : worker.slowest.samples()) {
         slowest.add(sample.index, sample.seconds, sample.times);
       }
@@ -159,6 +160,7 @@ class WorkerPool {
     int node = no_node;
     std::uint64_t samples = 0;
     StageSeconds seconds;
+    AugmentSeconds augment_seconds;
     SlowestSamples slowest;
     ThreadClock clock;
     double cpu_seconds = -1;  // once it has ended
@@ -219,6 +221,7 @@ class WorkerPool {
       ++worker.samples;
       if (cpu >= 0) add_cpu(worker.used_cpus, cpu);
       add_stages(worker.seconds, result.seconds);
+      worker.augment_seconds.add(result.augment_seconds);
       worker.slowest.add(result.index, result.seconds);
     }
   }

@@ -32,8 +32,9 @@ inline std::string describe_consumer(const Report& report) {
 inline std::string describe_stages(const StageSeconds& seconds, double samples) {
   const auto each = [&](double total) { return duration_text(total / samples); };
   return "source " + each(seconds.source) + ", decode " + each(seconds.decode) + ", resize " +
-         each(seconds.resize) + (seconds.lambda > 0 ? ", own steps " + each(seconds.lambda) : "") +
-         ", collate " + each(seconds.collate);
+         each(seconds.resize) + (seconds.augment > 0 ? ", augment " + each(seconds.augment) : "") +
+         (seconds.lambda > 0 ? ", own steps " + each(seconds.lambda) : "") + ", collate " +
+         each(seconds.collate);
 }
 
 inline std::string describe_slow(const SlowSample& sample) {
@@ -43,6 +44,7 @@ inline std::string describe_slow(const SlowSample& sample) {
       std::max<Stage>({{seconds.source, "source"},
                        {seconds.decode, "decode"},
                        {seconds.resize, "resize"},
+                       {seconds.augment, "augment"},
                        {seconds.lambda, "own steps"},
                        {seconds.collate, "collate"}},
                       [](const Stage& a, const Stage& b) { return a.first < b.first; });
