@@ -97,14 +97,14 @@ def hooked():
     return step
 
 
-# The steps, and what our DataLoader says of them.
+# The steps, and what our DataLoader says of them if it cannot run them.
 PARTLY_NATIVE = {
-    "RandAugment": ([*FIT, v1.RandAugment(), v1.ToTensor()], "RandAugment is not among"),
+    "RandAugment": ([*FIT, v1.RandAugment(), v1.ToTensor()], None),
     "own function": ([*FIT, np.asarray], "asarray"),
     "subclass": ([Inverted((20, 20))], "Inverted"),
     "hook": ([hooked()], "forward hook"),
-    "erasing": ([*FIT, *FLOATS, v2.RandomErasing(1)], "RandomErasing"),
-    "late grey": ([*FIT, v1.Grayscale()], "first step"),
+    "erasing": ([*FIT, *FLOATS, v2.RandomErasing(1)], None),
+    "late grey": ([*FIT, v1.Grayscale()], None),
     "late padding": ([v1.ToTensor(), v1.Normalize(MEAN, STD), v1.CenterCrop(60)], "may pad"),
     "half first": ([*FIT, v2.ToImage(), v2.ToDtype(torch.float16, True)], "computes in float32"),
     "negative padding": ([*FIT, v1.RandomCrop(21, -2)], "padding"),
@@ -120,6 +120,9 @@ def test_other_steps_run_in_accelerate_and_are_named_by_our_loader(photos, steps
         expected = dataset[i][0]
         torch.manual_seed(i)
         assert_same(accelerate(dataset)[i][0], expected)
+    if text is None:
+        assert len(next(iter(DataLoader(dataset, 2)))[0]) == 2
+        return
     with pytest.raises(lf.ArgumentError, match=f"{text}.*accelerate"):
         DataLoader(dataset)
 
