@@ -51,3 +51,9 @@ def as_data_error(error: Exception, file: object = None) -> Exception:
     if file:
         copy.__dict__["__notes__"] = [f"The file is {file!r}."]
     return copy.with_traceback(error.__traceback__)
+
+
+def raise_as_data_error(error: Exception, file: object) -> None:
+    """Returns if that cannot be done, or is so already."""
+    if (joined := as_data_error(error, file)) is not error:
+        raise joined from error.__cause__

@@ -12,7 +12,7 @@ import PIL.Image
 import PIL.JpegImagePlugin
 
 from ._context import count_for_pillow
-from ._errors import as_data_error
+from ._errors import raise_as_data_error
 from ._image import LazyImage, Pending, is_worth_noting
 from ._node import Node, node_of_jpeg
 
@@ -28,15 +28,13 @@ class LazyFile(LazyImage):
         return super()._node(costly)
 
     def load(self) -> Any:
-        if self.__dict__.get("_im", self) is not None:
-            return super().load()
-        name = self.filename or getattr(self.fp, "name", None)
+        file = self.fp
         try:
-            return self._first_load()
+            return self._first_load() if self.__dict__.get("_im", self) is None else super().load()
         except Exception as error:
-            if not self._data_errors or (joined := as_data_error(error, name)) is error:
-                raise
-            raise joined from error.__cause__
+            if self._data_errors and file is not None:
+                raise_as_data_error(error, self.filename or getattr(file, "name", None))
+            raise
 
     def _first_load(self) -> Any:
         is_jpeg = self._plain_class is PIL.JpegImagePlugin.JpegImageFile

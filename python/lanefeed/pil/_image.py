@@ -29,11 +29,12 @@ _copy_info = getattr(Image, "_copy_info", lambda image: image.info.copy())
 class Pending:
     """The pixels of one image. It also stands for the pixel access object that `load` returns."""
 
-    __slots__ = ("_core", "node")
+    __slots__ = ("_access", "_core", "node")
 
     def __init__(self, node: Node) -> None:
         self.node: Node | None = node
         self._core: Any = None
+        self._access: Any = None
 
     def core(self) -> Any:
         node = self.node
@@ -45,11 +46,15 @@ class Pending:
             self.node = None
         return self._core
 
+    def _make_access(self) -> Any:
+        self._access = self.core().pixel_access(0)
+        return self._access
+
     def __getitem__(self, place: Any) -> Any:
-        return self.core().pixel_access(0)[place]
+        return (self._make_access() if self._access is None else self._access)[place]
 
     def __setitem__(self, place: Any, color: Any) -> None:
-        self.core().pixel_access(0)[place] = color
+        (self._make_access() if self._access is None else self._access)[place] = color
 
 
 class _MadeOnUse:
@@ -90,7 +95,8 @@ class LazyImage(Image):  # type: ignore[misc,unused-ignore]
         if "_im" in self.__dict__:
             return None
         node = self._pending.node
-        return node if node is not None and node.mode == self._mode else None
+        is_unchanged = node is not None and node.mode == self._mode and self.palette is None
+        return node if is_unchanged else None
 
     def _node(self, costly: bool = False) -> Node | None:
         """What to derive an image from, or None if Pillow is to do it."""
@@ -157,10 +163,15 @@ class LazyImage(Image):  # type: ignore[misc,unused-ignore]
         sized = None
         if self._mode in CHANNELS:
             sized = _arguments.transform(self._mode, size, method, data, resample, fillcolor)
-        costly = sized is not None and resample != 0 and 8 * _area(sized[1]) > _area(self.size)
-        return self._derive(sized, costly) or _adopted(
-            super().transform(size, method, data, resample, fill, fillcolor)
-        )
+        if sized is None:
+            return _adopted(super().transform(size, method, data, resample, fill, fillcolor))
+        # Here alone Pillow takes `info` before it loads the file, which may add to it.
+        info = _copy_info(self)
+        result = self._derive(sized, resample != 0 and 8 * _area(sized[1]) > _area(self.size))
+        if result is None:
+            result = _adopted(super().transform(size, method, data, resample, fill, fillcolor))
+        result.info = info
+        return result
 
     def filter(self, filter: Any) -> Image:
         op = _arguments.filter(filter)

@@ -11,21 +11,21 @@ import PIL.Image
 from .._checks import check_type
 from .._index import SeekIndex
 from ._context import Settings, Tally, count_for_pillow, current
-from ._errors import as_data_error
+from ._errors import raise_as_data_error
 from ._file import make_lazy
 from ._image import LEAST_PIXELS
 from ._version import unknown_pillow
 
 _PLUGIN = "LANEFEED"
-# By their first two bytes. Files of other formats may be huge, and be read only in part.
-_FORMATS = {b"\xff\xd8": "JPEG", b"\x89P": "PNG", b"RI": "WEBP", b"BM": "BMP"}
+# A file of another format may be huge, and be read only in part.
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP")
 # With these a plugin tells Pillow that a file is not of its format.
 _DECLINED = (SyntaxError, IndexError, TypeError, struct.error)
 
 _registering = threading.Lock()
 
 
-class lazy_opening:  # noqa: N801,RUF100
+class lazy_opening:
     """Within it, and on that thread only, `PIL.Image.open` gives lazy images.
 
     It may be entered any number of times, and by several threads at once. With `data_errors`,
@@ -38,7 +38,7 @@ class lazy_opening:  # noqa: N801,RUF100
         self._settings = Settings(index, tally, data_errors)
 
     def __enter__(self) -> None:
-        if PIL.Image.ID[:1] != [_PLUGIN]:
+        if _PLUGIN not in PIL.Image.OPEN:
             _register()
         current.calls.append(self._settings)
 
@@ -69,7 +69,8 @@ def _register() -> None:
         PIL.Image.preinit()
         __import__("PIL.WebPImagePlugin")
         PIL.Image.register_open(_PLUGIN, _open, _accept)
-        PIL.Image.ID[:] = [_PLUGIN, *(name for name in PIL.Image.ID if name != _PLUGIN)]
+        # A stable sort: the others keep their order.
+        PIL.Image.ID[:] = sorted(PIL.Image.ID, key=lambda format: format != _PLUGIN)
 
 
 def _accept(prefix: bytes) -> bool:
@@ -82,55 +83,63 @@ def _open(file: Any, name: Any) -> Any:
     try:
         return _open_lazily(file, name, settings) or _open_plainly(file, name, settings)
     except Exception as error:
-        if not settings.data_errors or isinstance(error, _DECLINED):
-            raise
-        joined = as_data_error(error, name or getattr(file, "name", None))
-        if joined is error:
-            raise
-        raise joined from error.__cause__
+        if settings.data_errors and not isinstance(error, _DECLINED):
+            raise_as_data_error(error, name or getattr(file, "name", None))
+        raise
+
+
+def _factory_for(prefix: bytes) -> Any:
+    """That of the plugin which Pillow would ask next, if its format is one of ours."""
+    plugins = PIL.Image.OPEN
+    for format in PIL.Image.ID:
+        factory, accept = plugins.get(format, (None, None))
+        # Some of Pillow's own have no test of the first bytes, and decline later.
+        if accept is None and not _is_pillows(factory):
+            return None
+        if accept is not None and accept is not _accept and (answer := accept(prefix)):
+            return factory if format in _FORMATS and answer is True else None
+    return None
+
+
+def _is_pillows(value: object) -> bool:
+    return getattr(value, "__module__", "").startswith("PIL.")
 
 
 def _open_lazily(file: Any, name: Any, settings: Settings) -> Any:
-    prefix = file.read(16)
-    factory, accept = PIL.Image.OPEN.get(_FORMATS.get(prefix[:2], ""), (None, None))
-    if factory is None or accept is None or accept(prefix) is not True:
-        return None
-    if unknown_pillow() is not None:
+    factory = _factory_for(file.read(16))
+    if factory is None or unknown_pillow() is not None:
         return None
     file.seek(0)
     try:
         image = factory(io.BytesIO(file.read()) if name else file, name)
     except _DECLINED:
         return None
-    pixels = image.width * image.height
+    width, height = image.size
     limit = PIL.Image.MAX_IMAGE_PIXELS
-    if settings.data_errors and limit is not None and pixels > 2 * limit:
+    if settings.data_errors and limit is not None and width * height > 2 * limit:
         return None
     if name:
         file.close()
-    if not type(image).__module__.startswith("PIL."):
-        return image
-    if pixels >= LEAST_PIXELS or settings.data_errors:
-        make_lazy(image, settings.data_errors)
-    elif settings.tally is not None:
+    is_tiny = width * height < LEAST_PIXELS
+    if is_tiny and settings.tally is not None:
         settings.tally.pillow["all work on a tiny image, where it is the faster"] += 1
+    if (settings.data_errors or not is_tiny) and _is_pillows(type(image)):
+        make_lazy(image, settings.data_errors)
     return image
 
 
 def _open_plainly(file: Any, name: Any, settings: Settings) -> Any:
     """Leaves the file to the other plugins."""
+    count_for_pillow(unknown_pillow() or "opening a file that is no JPEG, PNG, WebP or BMP")
     if not settings.data_errors:
-        count_for_pillow(unknown_pillow() or "decoding a file that is no JPEG, PNG, WebP or BMP")
         raise SyntaxError("not for this plugin")
     # Their errors are within reach only if they are asked from here.
     current.calls.append(None)
     try:
+        # Pillow has read a pipe into memory, and it cannot be opened again.
         if not name or isinstance(file, io.BytesIO):
-            image = PIL.Image.open(file)
-        else:
-            image = PIL.Image.open(name)
-            file.close()
+            return PIL.Image.open(file)
+        with file:
+            return PIL.Image.open(name)
     finally:
         current.calls.pop()
-    count_for_pillow(unknown_pillow() or "decoding a file that is no JPEG, PNG, WebP or BMP")
-    return image
