@@ -68,6 +68,34 @@ def make_pipeline(
     steps: tuple[object, ...], pillow: int, channel_order: str, decode: object, /
 ) -> Pipeline: ...
 
+class CheckedJpeg:
+    def data(self) -> bytes: ...
+    def run(
+        self,
+        ops: list[tuple[Any, ...]],
+        channels: int,
+        pillow: int,
+        out: object,
+        layout: str,
+        normalize: object,
+        /,
+    ) -> bool: ...
+
+def checked_jpeg(
+    data: bytes, width: int, height: int, channels: int, index: object, /
+) -> CheckedJpeg | None: ...
+def run_ops(
+    image: Pixels,
+    ops: list[tuple[Any, ...]],
+    channels: int,
+    pillow: int,
+    out: object,
+    layout: str,
+    normalize: object,
+    /,
+) -> None: ...
+def histogram(image: Pixels, /) -> list[int]: ...
+
 class Source:
     def size(self) -> int: ...
     def fingerprint(self) -> int: ...

@@ -51,6 +51,7 @@ NB_MODULE(_core, module) {
   bind_kernels(module);
   bind_codec(module);
   bind_pipeline(module);
+  bind_ops(module);
   bind_sources(module);
   bind_index(module);
   bind_loader(module);

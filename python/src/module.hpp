@@ -12,6 +12,7 @@ namespace binding {
 void bind_kernels(nb::module_& module);
 void bind_codec(nb::module_& module);
 void bind_pipeline(nb::module_& module);
+void bind_ops(nb::module_& module);
 void bind_sources(nb::module_& module);
 void bind_index(nb::module_& module);
 void bind_loader(nb::module_& module);

@@ -213,7 +213,8 @@ CHANGES: dict[str, Use] = {
 
 OTHERS: dict[str, Use] = {
     "close": lambda i, d, o: i.close() if d.random() < 0.3 else None,
-    "effect_spread": lambda i, d, o: i.effect_spread(0),
+    # Pillow leaves half of a 16-bit result unwritten.
+    "effect_spread": lambda i, d, o: i.mode != "I;16" and i.effect_spread(0),
     "entropy": lambda i, d, o: str(i.entropy()),
     "getbands": lambda i, d, o: i.getbands(),
     "getbbox": lambda i, d, o: i.getbbox(),

@@ -25,6 +25,7 @@ from torchvision import transforms
 from torchvision.datasets import ImageFolder
 
 import lanefeed as lf
+import lanefeed.pil
 import lanefeed.torch
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -34,7 +35,7 @@ PROTOCOLS = ("__len__", "__iter__", "__next__", "__enter__", "__exit__", "__clas
 
 
 def exports() -> Iterator[tuple[ModuleType, str, Any]]:
-    for module in (lf, lanefeed.torch):
+    for module in (lf, lanefeed.pil, lanefeed.torch):
         for name, value in sorted(vars(module).items()):
             if not name.startswith("_") and not isinstance(value, ModuleType):
                 yield module, name, value
@@ -167,7 +168,7 @@ def test_the_data_loaders_arguments_are_its_attributes(folder: Path) -> None:
 
 
 def test_a_star_import_brings_all_but_what_would_hide_a_builtin() -> None:
-    for module in (lf, lanefeed.torch):
+    for module in (lf, lanefeed.pil, lanefeed.torch):
         names: dict[str, Any] = {}
         exec(f"from {module.__name__} import *", names)
         public = {name for owner, name, _ in exports() if owner is module}

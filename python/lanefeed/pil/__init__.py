@@ -1,8 +1,9 @@
 """Pillow images that put their work off, and then do it natively. It needs Pillow, but no torch."""
 
 from .._public import publish
-from ._opening import open
+from ._opening import open as open
 
-__all__ = ["open"]
+# A star import would hide the built-in `open`.
+__all__: list[str] = []
 
-publish(globals(), __all__)
+publish(globals(), ["open"])

@@ -11,6 +11,7 @@ from typing import Any
 import PIL.Image
 import PIL.JpegImagePlugin
 
+from .._index import SeekIndex
 from ._context import count_for_pillow
 from ._errors import raise_as_data_error
 from ._image import LazyImage, Pending, is_worth_noting
@@ -21,6 +22,7 @@ class LazyFile(LazyImage):
     """Mixed into the class of Pillow's plugin."""
 
     _data_errors = False
+    _index: SeekIndex | None = None
 
     def _node(self, costly: bool = False) -> Node | None:
         if self.tile:
@@ -38,7 +40,7 @@ class LazyFile(LazyImage):
 
     def _first_load(self) -> Any:
         is_jpeg = self._plain_class is PIL.JpegImagePlugin.JpegImageFile
-        node = node_of_unloaded_jpeg(self) if is_jpeg else None
+        node = node_of_unloaded_jpeg(self, self._index) if is_jpeg else None
         if node is None:
             kind = "a JPEG that is small, progressive or unusual" if is_jpeg else self.format
             count_for_pillow(f"decoding {kind}")
@@ -61,13 +63,14 @@ def _lazy_class(plain: type) -> type:
     return type(plain)(f"Lazy{plain.__name__}", (LazyFile, plain), members)  # type: ignore[misc]
 
 
-def make_lazy(image: Any, data_errors: bool) -> None:
+def make_lazy(image: Any, data_errors: bool, index: SeekIndex | None = None) -> None:
     """Changes the class of an image that one of Pillow's own plugins has just opened."""
     image.__class__ = _lazy_class(type(image))  # type: ignore[arg-type,unused-ignore]
     image._data_errors = data_errors
+    image._index = index
 
 
-def node_of_unloaded_jpeg(image: Any) -> Node | None:
+def node_of_unloaded_jpeg(image: Any, index: SeekIndex | None = None) -> Node | None:
     """None if Pillow is to decode it, as after `draft`."""
     whole = ("jpeg", (0, 0, *image.size), 0, (image.mode, ""))
     if image.fp is None or image.decoderconfig or image.tile != [whole]:
@@ -76,7 +79,7 @@ def node_of_unloaded_jpeg(image: Any) -> Node | None:
         return None
     image.fp.seek(0)
     data = _read_all(image.fp)
-    return None if data is None else node_of_jpeg(data, image.size, image.mode)
+    return None if data is None else node_of_jpeg(data, image.size, image.mode, index)
 
 
 def _read_all(file: Any) -> bytes | None:

@@ -12,8 +12,8 @@ from typing import Any
 
 import PIL.Image
 
+from .. import _core
 from . import _arguments
-from . import _replay as _core
 from ._context import count_for_pillow, current_tally
 from ._node import CHANNELS, Node, node_of_pixels
 
@@ -24,6 +24,8 @@ LEAST_PIXELS = 64 * 64
 
 # Pillow 13 also copies the lists among the values.
 _copy_info = getattr(Image, "_copy_info", lambda image: image.info.copy())
+# Early in Pillow 11, it was no property yet.
+_READONLY = "_readonly" if hasattr(Image, "readonly") else "readonly"
 
 
 class Pending:
@@ -236,7 +238,7 @@ def pending_image(node: Node, parent: Image) -> LazyImage:
         "_size": node.size,
         "palette": None,
         "info": _copy_info(parent),
-        "_readonly": 0,
+        _READONLY: 0,
         "_exif": None,
         "_pending": Pending(node),
     }
@@ -249,8 +251,8 @@ def make_plain(image: LazyImage) -> None:
     if "_im" not in state:
         state.setdefault("_im", image._pending.core())
     image.__class__ = image._plain_class
-    state.pop("_pending", None)
-    state.pop("_data_errors", None)
+    for name in ("_pending", "_data_errors", "_index"):
+        state.pop(name, None)
 
 
 def _adopted(image: Any) -> Any:

@@ -10,8 +10,9 @@ import numpy as np
 import PIL.Image
 import PIL.JpegImagePlugin
 
+from .. import _core
+from .._index import SeekIndex
 from .._types import Layout, Pixels
-from . import _replay as _core
 from ._context import count_for_pillow, current, current_tally
 from ._version import RESIZE_ORDER, knows_jpeg
 
@@ -101,12 +102,15 @@ def node_of_pixels(image: PIL.Image.Image) -> Node:
     return node
 
 
-def node_of_jpeg(data: bytes, size: Sides, mode: str) -> Node | None:
-    """None unless the file is sound from end to end, so that Pillow could not fail on it."""
+def node_of_jpeg(data: bytes, size: Sides, mode: str, index: SeekIndex | None) -> Node | None:
+    """None unless the file is sound from end to end, so that Pillow could not fail on it.
+
+    Without an `index`, it takes that of the call in progress.
+    """
     if not knows_jpeg():
         return None
     settings = current.calls[-1]
-    jpeg = _core.checked_jpeg(data, *size, CHANNELS[mode], settings and settings.index)
+    jpeg = _core.checked_jpeg(data, *size, CHANNELS[mode], index or (settings and settings.index))
     if jpeg is None:
         return None
     if settings is not None and settings.tally is not None:

@@ -52,8 +52,8 @@ def open(
     """Opens a path, a binary file or an image's bytes as `PIL.Image.open` does, but lazily.
 
     The image notes crops, resizes and other work, and runs them natively when its pixels are used.
-    It gives Pillow's results and raises Pillow's exceptions. A JPEG, PNG, WebP or BMP file is read
-    and closed at once. `index` speeds up a JPEG that was seen before. Thread-safe.
+    It gives Pillow's results. A JPEG, PNG, WebP or BMP file is read and closed at once. `index`
+    speeds up a JPEG that was seen before. Raises what Pillow raises, at the same call. Thread-safe.
     """
     if index is not None:
         check_type(index, SeekIndex, "index", "a lanefeed.SeekIndex")
@@ -106,11 +106,11 @@ def _is_pillows(value: object) -> bool:
 
 
 def _open_lazily(file: Any, name: Any, settings: Settings) -> Any:
-    factory = _factory_for(file.read(16))
-    if factory is None or unknown_pillow() is not None:
-        return None
-    file.seek(0)
     try:
+        factory = _factory_for(file.read(16))
+        if factory is None or unknown_pillow() is not None:
+            return None
+        file.seek(0)
         image = factory(io.BytesIO(file.read()) if name else file, name)
     except _DECLINED:
         return None
@@ -124,7 +124,7 @@ def _open_lazily(file: Any, name: Any, settings: Settings) -> Any:
     if is_tiny and settings.tally is not None:
         settings.tally.pillow["all work on a tiny image, where it is the faster"] += 1
     if (settings.data_errors or not is_tiny) and _is_pillows(type(image)):
-        make_lazy(image, settings.data_errors)
+        make_lazy(image, settings.data_errors, settings.index)
     return image
 
 
