@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/data/column.hpp"
 #include "lanefeed/data/image_folder.hpp"
 #include "lanefeed/data/image_list.hpp"
 #include "lanefeed/data/open_catalog.hpp"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from . import _core
 from ._checks import check_type
 from ._codec import DEFAULT_OPTIONS
-from ._errors import ArgumentError, DataError
+from ._errors import ArgumentError, DataError, warn
 from ._files import naming
 from ._sources import USE_FUNCTION_SOURCE, Source
 from ._types import Path
@@ -21,6 +21,10 @@ class _Options(NamedTuple):
     extensions: Sequence[str]
     root: Path = ""
     max_open_files: int = _OPEN_FILES
+    path_column: str | int = "auto"
+    label_column: str | int | None = "auto"
+    suffix: str = ""
+    folder_labels: bool = False
 
 
 def _strings(values: Sequence[str], name: str) -> tuple[str, ...]:
@@ -34,6 +38,8 @@ class Catalog(Source):
 
     - `classes`: the name of each label. Empty if the samples are unlabelled, or labelled by number.
     - `left_out`: how many hidden files and folders, and files that are not images, it passed over.
+    - `warnings`: what looked wrong when it opened, such as labels that are nearly all different.
+      Each was also a LoaderWarning.
 
     Whatever makes one takes `classes` and `extensions`. Give a validation set the training set's
     `classes`, so that a class that it lacks shifts no label. `extensions` are more endings that
@@ -46,6 +52,7 @@ class Catalog(Source):
 
     classes: list[str]
     left_out: int
+    warnings: list[str]
 
     def __init__(self, *_: object, **__: object) -> None:
         raise TypeError(
@@ -70,12 +77,18 @@ class Catalog(Source):
             return self._native.read(index, DEFAULT_OPTIONS.max_file_bytes)
 
     def _open(self, opener: str, what: object, options: _Options) -> None:
+        self._open_quietly(opener, what, options)
+        for message in self.warnings:
+            warn(message)
+
+    def _open_quietly(self, opener: str, what: object, options: _Options) -> None:
         """`opener` names one of the extension's functions."""
         options = options._replace(
             classes=_strings(options.classes, "classes"),
             extensions=_strings(options.extensions, "extensions"),
         )
-        self._native, self.classes, self.left_out = getattr(_core, opener)(what, options)
+        opened = getattr(_core, opener)(what, options)
+        self._native, self.classes, self.left_out, self.warnings = opened
         # Entries take far more memory as Python objects, so they are not kept.
         self._origin = opener, None if opener == "image_list" else what, options
 
@@ -91,7 +104,7 @@ class Catalog(Source):
     def __setstate__(self, state: tuple[dict[str, Any], object, int | None]) -> None:
         attributes, what, fingerprint = state
         opener, _, options = attributes["_origin"]
-        self._open(opener, what, options)
+        self._open_quietly(opener, what, options)
         if fingerprint not in (None, self._native.fingerprint()):
             raise DataError(f"{what}: the samples have changed since the catalog was made")
         vars(self).update(attributes)
@@ -111,11 +124,18 @@ class ImageFolder(Catalog):
 
 
 class ImageList(Catalog):
-    """A text or CSV file of paths and labels; or paths, or (path, label) pairs, in memory.
+    """A text, CSV or JSON Lines file of paths and labels; or paths, or (path, label) pairs.
 
-    Relative paths start from `root`: by default the file's folder, or the current one. Catalog
-    explains the other options. Raises DataError if the file is missing, empty or ambiguous, and
-    ArgumentError for a bad entry or option. Thread-safe.
+    Relative paths start from `root`: by default the file's folder, or the current one. These say
+    what a file holds:
+
+    - `path_column`, `label_column`: a name in the header, a JSON key, or a number from 0. "auto"
+      guesses, and `label_column=None` or "none" reads no labels.
+    - `suffix`: added to each path, such as ".jpg" where the file lists bare ids.
+    - `folder_labels`: each image's class is the name of the folder that holds it.
+
+    Catalog explains the other options. Raises DataError if the file is missing, empty or ambiguous,
+    and ArgumentError for a bad entry or option. Thread-safe.
     """
 
     def __init__(
@@ -125,8 +145,14 @@ class ImageList(Catalog):
         root: Path = "",
         classes: Sequence[str] = (),
         extensions: Sequence[str] = (),
+        path_column: str | int = "auto",
+        label_column: str | int | None = "auto",
+        suffix: str = "",
+        folder_labels: bool = False,
     ) -> None:
-        options = _Options(classes, extensions, root)
+        options = _Options(
+            classes, extensions, root, _OPEN_FILES, path_column, label_column, suffix, folder_labels
+        )
         if isinstance(entries, _ONE_PATH):
             self._open("image_list_from_file", entries, options)
         else:
@@ -136,6 +162,10 @@ class ImageList(Catalog):
 
 class TarShards(Catalog):
     """WebDataset's tar files, read in place: a pattern such as `train-{000..127}.tar`, or paths.
+
+    A label comes from a sample's .cls, .cls2 or .class. `label_column` names another member, such
+    as "txt", or a key in a JSON member, such as "json.label"; None reads no labels. With
+    `folder_labels`, or `classes` and no such member, the folder that holds an image is its class.
 
     At most `max_open_files` are kept open. Catalog explains the other options. Raises DataError if
     a shard is missing or damaged, and ArgumentError for a bad option. Thread-safe.
@@ -148,8 +178,16 @@ class TarShards(Catalog):
         classes: Sequence[str] = (),
         extensions: Sequence[str] = (),
         max_open_files: int = _OPEN_FILES,
+        label_column: str | None = "auto",
+        folder_labels: bool = False,
     ) -> None:
-        options = _Options(classes, extensions, max_open_files=max_open_files)
+        options = _Options(
+            classes,
+            extensions,
+            max_open_files=max_open_files,
+            label_column=label_column,
+            folder_labels=folder_labels,
+        )
         if isinstance(shards, _ONE_PATH):
             self._open("tar_shards_from_pattern", shards, options)
         else:
@@ -164,6 +202,10 @@ def open_catalog(
     classes: Sequence[str] = (),
     extensions: Sequence[str] = (),
     max_open_files: int = _OPEN_FILES,
+    path_column: str | int = "auto",
+    label_column: str | int | None = "auto",
+    suffix: str = "",
+    folder_labels: bool = False,
 ) -> Catalog:
     """Opens a folder, a list file or tar shards, whichever `path` names.
 
@@ -171,5 +213,8 @@ def open_catalog(
     missing, empty or ambiguous, and ArgumentError for a bad option. Thread-safe.
     """
     catalog = object.__new__(Catalog)
-    catalog._open("open_catalog", path, _Options(classes, extensions, root, max_open_files))
+    options = _Options(
+        classes, extensions, root, max_open_files, path_column, label_column, suffix, folder_labels
+    )
+    catalog._open("open_catalog", path, options)
     return catalog

@@ -75,12 +75,32 @@ std::vector<std::string> as_paths(nb::handle paths, const char* name) {
 std::string one_path(nb::handle path) { return as_path(path); }
 std::vector<std::string> shard_paths(nb::handle paths) { return as_paths(paths, "a shard"); }
 
+lf::Column as_column(nb::handle value, const char* name) {
+  if (value.is_none()) return lf::Column::none();
+  if (nb::isinstance<nb::str>(value)) {
+    const std::string text = as_path(value, name);
+    if (text == "auto") return {};
+    return text == "none" ? lf::Column::none() : lf::Column(text);
+  }
+  int number = 0;
+  if (nb::isinstance<nb::bool_>(value) || !nb::try_cast(value, number)) {
+    refuse(name, value, "a column's name, or its number from 0");
+  }
+  return number;
+}
+
 lf::CatalogOptions as_catalog_options(nb::handle options) {
   lf::CatalogOptions result;
   result.classes = as_paths(options.attr("classes"), "a class");
   result.extensions = as_paths(options.attr("extensions"), "an extension");
   result.root = as_path(options.attr("root"), "root");
   read(options, "max_open_files", result.max_open_files);
+  result.path_column = as_column(options.attr("path_column"), "path_column");
+  result.label_column = as_column(options.attr("label_column"), "label_column");
+  result.suffix = as_path(options.attr("suffix"), "suffix");
+  read(options, "folder_labels", result.folder_labels);
+  // Python raises them as its own warnings, once the catalog is open.
+  result.on_warning = [](const std::string& /*message*/) {};
   return result;
 }
 
@@ -96,7 +116,7 @@ std::vector<lf::ImageList::Entry> as_entries(nb::handle pairs) {
   return entries;
 }
 
-// Binds `make(convert(what), options)`, which returns (source, classes, left_out).
+// Binds `make(convert(what), options)`, which returns (source, classes, left_out, warnings).
 template <class Convert, class Make>
 void bind_catalog(nb::module_& module, const char* name, Convert convert, Make make) {
   module.def(
@@ -111,7 +131,9 @@ void bind_catalog(nb::module_& module, const char* name, Convert convert, Make m
         }
         nb::list classes;
         for (const std::string& label : catalog->classes()) classes.append(name_to_python(label));
-        return nb::make_tuple(SourceHandle{catalog}, classes, catalog->left_out());
+        nb::list warnings;
+        for (const std::string& text : catalog->warnings()) warnings.append(text_to_python(text));
+        return nb::make_tuple(SourceHandle{catalog}, classes, catalog->left_out(), warnings);
       },
       nb::arg().none(), nb::arg());
 }

@@ -1,4 +1,5 @@
-// List files, in an imagined folder where every name of even length with a dot is a file.
+// List files of either format, in an imagined folder where every name of even length with a dot is
+// a file.
 #include <cstring>
 #include <string_view>
 
@@ -7,16 +8,35 @@
 
 namespace lf = lanefeed;
 
+namespace {
+
+// All of the input is the list, so its length picks the options.
+lf::CatalogOptions options_for(std::size_t size) {
+  lf::CatalogOptions options;
+  if (size % 8 == 7) options.classes = {"cat", "dog", size % 16 == 7 ? "10" : "emu"};
+  const std::size_t choice = size % 16;
+  if (choice == 1 || choice == 2) options.path_column = "path";
+  if (choice == 2 || choice == 3 || choice == 15) options.label_column = "label";
+  if (choice == 4) options.label_column = "meta.label";
+  if (choice == 5 || choice == 9) options.path_column = static_cast<int>(size / 16 % 3);
+  if (choice == 6 || choice == 9) options.label_column = static_cast<int>(size / 48 % 3);
+  if (choice == 10) options.label_column = lf::Column::none();
+  if (choice == 3 || choice == 11) options.suffix = ".jpg";
+  options.folder_labels = choice == 12;
+  return options;
+}
+
+}  // namespace
+
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const lf::detail::ByteSource source(lf::Bytes(data, size));
   const auto exists = [](std::string_view path) {
     return path.size() % 2 == 0 && path.find('.') != std::string_view::npos;
   };
-  lf::CatalogOptions options;
-  if (size % 8 == 7) options.classes = {"cat", "dog", size % 16 == 7 ? "10" : "emu"};
+  const lf::CatalogOptions options = options_for(size);
   lf::detail::FileListing listing("/");
   try {
-    lf::detail::ListReader(source, options, exists).read_into(listing);
+    lf::detail::read_list(source, options, exists, listing);
   } catch (const lf::DataError&) {
     return 0;
   }
@@ -24,6 +44,11 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   fuzz::require(listing.size() > 0, "a list that is accepted has samples");
   for (const lf::detail::FileListing::Entry& entry : listing.entries) {
     fuzz::require(std::strlen(entry.path) > 0, "every sample has a path");
+    fuzz::require(lf::detail::ends_with(entry.path, options.suffix), "a path has the suffix");
+    if (entry.label == lf::no_label && lf::detail::is_chosen(options.label_column)) continue;
+    fuzz::require(
+        options.label_column.kind != lf::Column::Kind::none || entry.label == lf::no_label,
+        "no label is read where none is wanted");
     if (listing.classes.empty() || !options.classes.empty()) continue;
     fuzz::require(static_cast<std::size_t>(entry.label) < listing.classes.size(),
                   "a label made from a name is one of the classes");

@@ -104,12 +104,36 @@ void add_data_sets(Seeds& seeds) {
     tar.add("a.jpg", "pixels").add("a.cls", "3\n").add("b.jpg", "", '1', "a.jpg");
     seeds.add("tar", tar.add(std::string(120, 'n') + "/c.x.png", "more").finish());
   }
+  // The fuzzer takes its options from the length's remainder, so each form comes in every one.
+  TarWriter labels;
+  labels.add("cat/a.jpg", "a")
+      .add("cat/a.cls2", "1")
+      .add("cat/a.class", "cat")
+      .add("cat/a.txt", "cat");
+  labels.add("cat/a.json", R"({"label": "c\u00e9", "meta": {"id": 3, "box": [1.5e2, {}]}})");
+  labels.add("dog/b.jpg", "b").add("dog/b.json", "", '1', "cat/a.json").add("dog/b.txt", "dog");
+  TarWriter folders;
+  folders.add("x/cat/a.jpg", "a").add("x/dog/a.jpg", "b").add("x/dog/b.png", "c");
+  for (std::size_t extra = 0; extra < 8; ++extra) {
+    seeds.add("tar", labels.finish() + std::string(extra, '\0'));
+    seeds.add("tar", folders.finish() + std::string(extra, '\0'));
+  }
   seeds.add("tar", "a{08..1}{b,c}::d.tar");
   for (const char* list :
        {"a b.jpg 0\nc.png 1\n", "\xEF\xBB\xBFtitle\r\npath;label\r\n\"a;\"\"b.jpg\";3,0\r\n",
         ",label,path,note\n0,cat,a\\b.jpg,x\n1,dog,\xE9.png,y\n", "# c\n'a.jpg'\n",
         "1.00e+01\ta.jpg\r2\tbb.x\r"}) {
     seeds.add("list", list);
+  }
+  // Likewise, its options follow from the length.
+  for (const std::string list :
+       {"path,note,label\r\na.jpg,\"two\r\n\"\"lines\"\"\",cat\r\n/x/b.jpg,,\r\n",
+        "id,label\n0a1b,0\n0a1c,1\n", "n label path\n1 3 cat/a.jpg\n2 4 \"dog/b c.jpg\"\n",
+        "#tag,a.jpg\n\"\nb.jpg\",c.jpg\n",
+        "{\"path\": \"a\\u00e9\\ud83d\\udc08.jpg\", \"label\": 3.0, \"meta\": {\"label\": true}}\n"
+        "{\"path\": \"x\\/b.jpg\", \"label\": null, \"box\": [[-1e+2, NaN], {\"a\": \"\"}]}\n"}) {
+    for (std::size_t extra = 0; extra < 16; ++extra)
+      seeds.add("list", list + std::string(extra, '\n'));
   }
   seeds.add("list", std::string_view("\xFF\xFE"
                                      "a\0=\xD8\0\xDE.\0j\0p\0g\0|\0"

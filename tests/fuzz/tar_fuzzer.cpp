@@ -1,13 +1,45 @@
-// Tar headers and their grouping into samples. A short input is a pattern of shards instead.
+// Tar headers, their grouping into samples, and their labels. A short input is a pattern of shards
+// instead.
 #include <algorithm>
 #include <cstdio>
+#include <string>
 #include <string_view>
 
 #include "fuzz.hpp"
+#include "lanefeed/data/detail/labels/shard_labels.hpp"
 #include "lanefeed/data/detail/shard_index.hpp"
 #include "lanefeed/data/detail/shard_pattern.hpp"
 
 namespace lf = lanefeed;
+
+namespace {
+
+// All of the input is the shard, so its length picks the options.
+lf::CatalogOptions options_for(std::size_t size) {
+  lf::CatalogOptions options;
+  const std::size_t choice = size % 8;
+  if (choice == 1 || choice == 7) options.classes = {"cat", "dog"};
+  if (choice == 2) options.label_column = "json.label";
+  if (choice == 3) options.label_column = "json.meta.id";
+  if (choice == 4 || choice == 7) options.label_column = "txt";
+  if (choice == 5) options.label_column = lf::Column::none();
+  options.folder_labels = choice == 6;
+  return options;
+}
+
+// One shard's samples, which are never read.
+struct OneShard final : lf::detail::Listing {
+  std::size_t size() const override { return index.samples.size(); }
+  void read(std::size_t /*i*/, lf::Sample& /*sample*/) const override {}
+  void read_ahead(std::size_t /*i*/) const noexcept override {}
+  std::int64_t label(std::size_t i) const override { return index.samples.at(i).label; }
+  std::string name(std::size_t i) const override { return index.samples.at(i).name; }
+  std::uint64_t fingerprint() const override { return 0; }
+
+  lf::detail::ShardIndex index;
+};
+
+}  // namespace
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t capacity);
 
@@ -27,7 +59,6 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
 }
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const lf::detail::ImageNames images;
   const std::string_view text(reinterpret_cast<const char*>(data), size);
   try {
     // Long patterns would only spend the time on their million paths.
@@ -43,7 +74,10 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     read(offset, room);
   };
   try {
-    const lf::detail::ShardIndex index = lf::detail::ShardIndexer(source, images).run();
+    const lf::CatalogOptions options = options_for(size);
+    OneShard shard;
+    shard.index = lf::detail::ShardIndexer(source, options).run();
+    const lf::detail::ShardIndex& index = shard.index;
     fuzz::require(index.left_out + index.samples.size() <= size / 512, "members have headers");
     for (const lf::detail::ShardSample& sample : index.samples) {
       if (sample.offset == 0) continue;
@@ -51,6 +85,14 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
                     "a sample lies inside the file");
       fuzz::require(lf::detail::is_tar_header(text.substr(sample.offset - 512, 512)),
                     "a sample follows its header");
+    }
+    lf::detail::ShardLabels({&shard.index}, options, shard).settle();
+    for (const lf::detail::ShardSample& sample : index.samples) {
+      fuzz::require(sample.has_label || sample.label == lf::no_label, "a label has a source");
+      if (sample.label == lf::no_label || shard.classes.empty() || !options.classes.empty())
+        continue;
+      fuzz::require(static_cast<std::size_t>(sample.label) < shard.classes.size(),
+                    "a label made from a name is one of the classes");
     }
   } catch (const lf::DataError&) {
   }

@@ -87,4 +87,16 @@ for data in data/list.csv 'part-{0..1}.tar'; do
   expect 0 '5 images' "$data" --epochs 2 --save same.npy
   cmp one.npy same.npy
 done
+
+# The first column only numbers the rows.
+for row in {1..12}; do echo "$row cats/1.jpg"; done >data/images.txt
+expect 0 'warning    the list data/images.txt: the 12 labels' --check data/images.txt
+expect 0 '"warnings": ["the list data/images.txt' data/images.txt --json
+(($(grep -c 'nearly all different' err) == 1)) || fail "the warning is not told once"
+expect 0 '"unlabelled": 12, "left_out": 0, "warnings": []' --check --json data/images.txt --label-column none
+expect 0 '12 images, 1 class' data/images.txt --folder-labels
+printf 'breed;id\npug;cats/1\nyak;dogs/4\n' >ids.csv
+expect 1 suffix ids.csv --root data
+expect 0 '2 images, 2 classes' ids.csv --root data --suffix .jpg --path-column 1 --label-column breed
+expect 2 '--label-column takes a whole number from 0' ids.csv --label-column -1
 echo "lanefeed-load: all passed"

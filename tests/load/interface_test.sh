@@ -47,6 +47,10 @@ works shard.tar
 works list.csv --root data
 works --epochs=2 -- data
 works data --classes-from data
+printf 'id,age,weight\ncat/0,3,4\n' >ids.csv
+works ids.csv --root data --path-column id --label-column 1 --suffix .jpg
+works list.csv --root data --label-column none
+works shard.tar --folder-labels
 for recipe in train eval deit; do works data --recipe $recipe; done
 for dtype in u8 f32 f16 bf16; do works data --dtype $dtype; done
 for layout in nchw nhwc; do works data --layout $layout; done
@@ -90,6 +94,8 @@ echo '<html>' >data/dog/bad.jpg
 works data --json --on-error skip --epochs 2 --batch-size 2
 keys load
 exits 1 data --json --check
+keys check
+works shard.tar --json --check --suffix .jpg
 keys check
 works --json --doctor
 keys doctor

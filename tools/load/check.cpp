@@ -41,6 +41,9 @@ void print_text(const lf::Catalog& catalog, const lf::CheckResult& result) {
   for (const lf::BadSample& sample : result.damaged) {
     std::printf("damaged    %s: %s\n", on_one_line(sample.name).c_str(), sample.cause.c_str());
   }
+  for (const std::string& warning : catalog.warnings()) {
+    std::printf("warning    %s\n", on_one_line(warning).c_str());
+  }
   std::printf("samples    %zu: %zu load, %zu bad\n", catalog.size(), result.good,
               result.bad.size());
   if (!result.damaged.empty()) {
@@ -92,7 +95,7 @@ void print_json(const lf::Catalog& catalog, const lf::CheckResult& result) {
   json.add("samples", catalog.size()).add("good", result.good);
   json.add("bad", list(result.bad)).add("damaged", list(result.damaged));
   json.add("classes", catalog.classes().size()).add("unlabelled", result.unlabelled);
-  json.add("left_out", catalog.left_out());
+  json.add("left_out", catalog.left_out()).add("warnings", catalog.warnings());
   json.add("formats", formats).add("sizes", sizes).add("bytes", result.bytes);
   std::puts(json.text().c_str());
 }

@@ -56,6 +56,15 @@ struct Value {
   }
 };
 
+lf::Column column_of(const Value& value) {
+  if (value.text == "auto") return {};
+  if (value.text == "none") return lf::Column::none();
+  if (value.text.find_first_not_of("-0123456789") != std::string::npos) return value.text;
+  int number = 0;
+  value.whole(number);
+  return number;
+}
+
 // A guess at one of the choices must not become the name of a file.
 void choose_index(const Value& value, lf::LoaderOptions& options) {
   options.index.enabled = value.text != "off";
@@ -109,6 +118,13 @@ const Flag all_flags[] = {
 
   {"", "", "Data", nullptr},
   {"--root", "DIR", "where a list's relative paths start", [](F f, V v) { f.catalog.root = v.text; }},
+  {"--path-column", "COLUMN", "a list's column of paths: a name, or a number from 0",
+   [](F f, V v) { f.catalog.path_column = column_of(v); }},
+  {"--label-column", "COLUMN|none", "the same for its labels; in shards, such as txt or json.label",
+   [](F f, V v) { f.catalog.label_column = column_of(v); }},
+  {"--suffix", "TEXT", "add it to each path of a list, such as .jpg", [](F f, V v) { f.catalog.suffix = v.text; }},
+  {"--folder-labels", "", "in a list or shards, an image's folder is its class",
+   [](F f, V) { f.catalog.folder_labels = true; }},
   {"--classes-from", "DATA", "label the classes as that data set does",
    [](F f, V v) { f.classes_from = v.text; }},
   {"--color", "rgb|gray", "what to decode to; rgb by default",

@@ -33,11 +33,17 @@ std::string version() {
 lf::Catalog open_catalog(const Flags& flags) {
   lf::CatalogOptions options = flags.catalog;
   if (!flags.classes_from.empty()) {
-    options.classes = lf::open_catalog(flags.classes_from, flags.catalog).classes();
+    // The flags describe DATA, and need not suit this one.
+    options.on_warning = [](const std::string& /*message*/) {};
+    options.classes = lf::open_catalog(flags.classes_from, options).classes();
     if (options.classes.empty()) {
       throw std::runtime_error(flags.classes_from + " has no class names to take");
     }
   }
+  options.on_warning = [&flags](const std::string& message) {
+    // A check lists them among its results.
+    if (flags.mode != Mode::check) std::fprintf(stderr, "lanefeed-load: %s\n", message.c_str());
+  };
   // A shell has expanded a pattern of shards.
   if (flags.data.size() > 1) return lf::TarShards::from_paths(flags.data, options);
   return lf::open_catalog(flags.data.front(), options);

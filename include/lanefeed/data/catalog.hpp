@@ -12,10 +12,6 @@
 
 LANEFEED_BEGIN_NAMESPACE
 
-namespace detail {
-class Listing;
-}
-
 /// A list of stored samples, made once and never changed: an ImageFolder, an ImageList or
 /// TarShards. Copies share the list, and any number of threads may read it. A file that is gone or
 /// has shrunk when it is read is a DataError for that sample.
@@ -38,11 +34,15 @@ class Catalog : public Source {
   const std::vector<std::string>& classes() const;
   /// How many files and folders were passed over: hidden ones, and those that are not images.
   std::size_t left_out() const;
+  /// What looked wrong when it opened, such as labels that are nearly all different.
+  std::vector<std::string> warnings() const;
 
  protected:
   explicit Catalog(std::shared_ptr<const detail::Listing> listing);
 
  private:
+  const detail::Listing* listing_of_catalog() const final { return listing_.get(); }
+
   std::shared_ptr<const detail::Listing> listing_;
 };
 

@@ -18,9 +18,9 @@ class ImageList final : public Catalog {
     std::int64_t label = no_label;
   };
 
-  /// Reads a text or CSV file with a path on each line and, optionally, a number or a class name.
-  /// Throws DataError, with the line and the cause, if it is unreadable, ambiguous or empty, or
-  /// if none of its first 100 files exists.
+  /// Reads a text, CSV or JSON Lines file with a path in each row and, optionally, a number or a
+  /// class name. Throws DataError, with the line and the cause, if it is unreadable, ambiguous or
+  /// empty, or if none of its first 100 files exists; ArgumentError for impossible columns.
   explicit ImageList(const std::string& list_file, const CatalogOptions& options = {});
 
   /// Takes the entries as they are, and touches no file. Relative paths start from

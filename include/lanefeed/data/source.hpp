@@ -17,6 +17,11 @@ inline constexpr std::int64_t no_label = -1;
 
 LANEFEED_BEGIN_NAMESPACE
 
+namespace detail {
+class Listing;
+struct SourceAccess;
+}  // namespace detail
+
 /// Many threads call a source at once. The library's own sources are cheap to copy, and throw
 /// ArgumentError for an `index` that is not below `size()`.
 class Source {
@@ -47,6 +52,12 @@ class Source {
   Source() = default;
   Source(const Source&) = default;
   Source& operator=(const Source&) = default;
+
+ private:
+  friend struct detail::SourceAccess;
+
+  // Null but for a Catalog. A dynamic_cast would crash on a source that was built with -fno-rtti.
+  virtual const detail::Listing* listing_of_catalog() const { return nullptr; }
 };
 
 /// A source made of the caller's functions, which many threads call at once.

@@ -8,7 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/sample.hpp"
+#include "lanefeed/data/source.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -47,7 +49,16 @@ class Listing {
 
   std::vector<std::string> classes;
   std::size_t left_out = 0;
+  Vector<std::string> warnings;
   mutable ColdCacheDetector cache;
+};
+
+struct SourceAccess {
+  // Those that it gave when it opened, if it is a Catalog.
+  static Vector<std::string> warnings_of(const Source& source) {
+    const Listing* listing = source.listing_of_catalog();
+    return listing != nullptr ? listing->warnings : Vector<std::string>();
+  }
 };
 
 }  // namespace detail

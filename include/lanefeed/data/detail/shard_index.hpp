@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cinttypes>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -13,6 +14,7 @@
 
 #include "lanefeed/core/detail/fields.hpp"
 #include "lanefeed/data/detail/image_names.hpp"
+#include "lanefeed/data/detail/labels/label_member.hpp"
 #include "lanefeed/data/detail/name_store.hpp"
 #include "lanefeed/data/detail/tar_reader.hpp"
 #include "lanefeed/data/detail/text.hpp"
@@ -38,13 +40,21 @@ struct ShardIndex {
   std::vector<ShardSample> samples;
   NameStore names;
   std::size_t left_out = 0;
+  // These are for ShardLabels. If the label's member was named: what it holds, for each sample.
+  Vector<std::string> label_texts;
+  // If not: which of the usual members gave labels, and one that could not.
+  bool uses_choice[LabelMember::usual_count] = {};
+  std::string unread_label;
 };
 
 // Errors are DataErrors that leave the shard's name to the caller.
 class ShardIndexer {
  public:
-  ShardIndexer(const ByteSource& source, const ImageNames& images)
-      : tar_(source), images_(images) {}
+  ShardIndexer(const ByteSource& source, const CatalogOptions& options)
+      : tar_(source),
+        images_(options.extensions),
+        label_member_(options),
+        each_image_is_a_sample_(options.folder_labels) {}
 
   ShardIndex run() {
     while (const std::optional<TarMember> member = tar_.next()) {
@@ -57,7 +67,9 @@ class ShardIndexer {
     };
     std::vector<const Group*> groups;
     groups.reserve(groups_.size());
-    for (const auto& entry : groups_) groups.push_back(&entry.second);
+    for (const auto& [key, group] : groups_) {
+      if (group.image.rank > 0 || is_lone_label(group.label)) groups.push_back(&group);
+    }
     std::sort(groups.begin(), groups.end(), [&](const Group* a, const Group* b) {
       return main_part(a).order < main_part(b).order;
     });
@@ -69,12 +81,12 @@ class ShardIndexer {
     index.samples.reserve(groups.size());
     index.left_out = members_;
     for (const Group* group : groups) {
-      check_unique(group->image, "images");
-      check_unique(group->label, "labels");
+      check_unique(group->image, "images", ", unless folder_labels is given");
       const Data& data = group->image.data;
       index.samples.push_back({index.names.add(main_part(group).name), data.offset, data.size,
-                               label_of(group->label), data.header_hash, group->label.rank > 0});
-      index.left_out -= (group->image.rank > 0 ? 1 : 0) + (group->label.rank > 0 ? 1 : 0);
+                               no_label, data.header_hash, false});
+      take_label(group->label, index);
+      index.left_out -= (group->image.rank > 0 ? 1 : 0) + (index.samples.back().has_label ? 1 : 0);
     }
     return index;
   }
@@ -84,12 +96,16 @@ class ShardIndexer {
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
     std::uint32_t header_hash = 0;
-    std::optional<std::int64_t> number;
+    // Of a label's member, as LabelMember reads it.
+    std::optional<std::string> text;
   };
 
-  // The best member so far for a sample's image or label. "a.jpg" outranks "a.mask.png".
+  // The best member so far for a sample's image or label. "a.jpg" outranks "a.mask.png",
+  // and any .cls outranks a .cls2.
   struct Part {
     int rank = 0;
+    // Of a label, as LabelMember gives it.
+    int choice = 0;
     std::size_t order = 0;
     std::string name;
     std::string rival;
@@ -113,19 +129,25 @@ class ShardIndexer {
 
   void add(const TarMember& member) {
     const std::string name(without_dot_slash(member.name));
-    const bool is_label = has_suffix(name, ".cls");
     const std::size_t order = members_++;
     const std::size_t dot = name.find('.', name.rfind('/') + 1);
-    if ((!is_label && !images_.matches(name)) || dot == std::string::npos) return;
-    const Data data = data_of(member, is_label);
+    if (dot == std::string::npos) return;
+    const std::optional<int> choice = label_member_.choice_of(std::string_view{name}.substr(dot));
+    // A .cls2 or .class is an image if the caller's extensions say so.
+    const bool is_label = choice && (*choice == 0 || !images_.matches(name));
+    if (!is_label && !images_.matches(name)) return;
+    const bool is_hidden = has_clutter(name);
+    const Data data = data_of(member, is_label && !(is_hidden && label_member_.is_named()));
     stored_[name] = data;
-    if (has_clutter(name)) return;
+    if (is_hidden || (is_label && label_member_.is_json() && !data.text)) return;
 
-    Group& group = groups_[name.substr(0, dot)];
+    has_cls_ |= is_label && *choice == 0;
+    Group& group = groups_[each_image_is_a_sample_ ? name : name.substr(0, dot)];
     Part& part = is_label ? group.label : group.image;
-    const int rank = dot == name.rfind('.') ? 2 : 1;
+    const int place = is_label ? *choice : 0;
+    const int rank = 2 * (LabelMember::usual_count - place) + (dot == name.rfind('.') ? 1 : 0);
     if (rank > part.rank) {
-      part = {rank, order, name, {}, data};
+      part = {rank, place, order, name, {}, data};
     } else if (rank == part.rank) {
       part.rival = name;
     }
@@ -138,29 +160,62 @@ class ShardIndexer {
     }
     if (member.kind != TarMember::Kind::file) return {};
     Data data{member.offset, member.size, member.header_hash, std::nullopt};
-    constexpr std::uint64_t longest_label = 64;
-    if (is_label && member.size <= longest_label) {
-      data.number = parse_whole_number(trim(tar_.peek(member.offset, member.size)));
+    const std::uint64_t limit = label_member_.max_bytes();
+    if (!is_label || (member.size > limit && !label_member_.is_named())) return data;
+    try {
+      if (member.size > limit) fail<DataError>("it is over the limit of %" PRIu64 " bytes", limit);
+      data.text = label_member_.text_of(tar_.peek(member.offset, member.size));
+    } catch (const DataError& error) {
+      fail<DataError>("%s: %s", excerpt(member.name).c_str(), error.what());
     }
     return data;
   }
 
-  static void check_unique(const Part& part, const char* what) {
+  static void check_unique(const Part& part, const char* what, const char* remedy) {
     if (part.rival.empty()) return;
-    fail<DataError>("one sample has two %s, %s and %s: its key ends at the first dot of the name",
-                    what, excerpt(part.name).c_str(), excerpt(part.rival).c_str());
+    fail<DataError>("one sample has two %s, %s and %s: its key ends at the first dot of the name%s",
+                    what, excerpt(part.name).c_str(), excerpt(part.rival).c_str(), remedy);
   }
 
-  static std::int64_t label_of(const Part& part) {
-    if (part.rank == 0) return no_label;
-    if (!part.data.number) {
-      fail<DataError>("%s does not hold one whole number", excerpt(part.name).c_str());
+  static std::optional<std::int64_t> number_of(const Part& label) {
+    return label.data.text ? parse_whole_number(*label.data.text) : std::nullopt;
+  }
+
+  // Files of other kinds end with .class too, so one shows a lost image only where it could be a
+  // label.
+  bool is_lone_label(const Part& label) const {
+    return label.choice == 0 || (!has_cls_ && label.rival.empty() && number_of(label));
+  }
+
+  // For the last sample of `index`. Trouble with a .cls2 or .class that nobody named is no error.
+  void take_label(const Part& label, ShardIndex& index) const {
+    ShardSample& sample = index.samples.back();
+    if (label.choice == 0) check_unique(label, "labels", "");
+    if (label_member_.is_named()) {
+      sample.has_label = label.data.text.has_value();
+      index.label_texts.push_back(label.data.text.value_or(""));
+      return;
     }
-    return *part.data.number;
+    if (label.rank == 0) return;
+    const std::optional<std::int64_t> number = number_of(label);
+    if (number && label.rival.empty()) {
+      sample.label = *number;
+      sample.has_label = index.uses_choice[label.choice] = true;
+    } else if (label.choice == 0) {
+      fail<DataError>(
+          "%s does not hold one whole number: give label_column as \"cls\" if it holds a class's "
+          "name, or as none",
+          excerpt(label.name).c_str());
+    } else if (index.unread_label.empty()) {
+      index.unread_label = label.name;
+    }
   }
 
   TarReader tar_;
-  const ImageNames& images_;
+  ImageNames images_;
+  LabelMember label_member_;
+  bool each_image_is_a_sample_;
+  bool has_cls_ = false;
   std::size_t members_ = 0;
   // By key, and by name for the hard links.
   std::unordered_map<std::string, Group> groups_;

@@ -12,6 +12,7 @@
 #include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/catalog_options.hpp"
+#include "lanefeed/data/detail/labels/shard_labels.hpp"
 #include "lanefeed/data/detail/listing.hpp"
 #include "lanefeed/data/detail/parallel_for.hpp"
 #include "lanefeed/data/detail/paths.hpp"
@@ -24,33 +25,36 @@ namespace detail {
 // global shuffle no other choice of shards would be hit more often, and this one needs no lock.
 class TarListing final : public Listing {
  public:
-  TarListing(const std::vector<std::string>& paths, const CatalogOptions& options) {
+  TarListing(const std::vector<std::string>& paths, const CatalogOptions& options)
+      : images_(options.extensions), label_member_(options) {
     if (paths.empty()) fail<ArgumentError>("TarShards needs at least one shard");
     if (options.max_open_files < 0) {
       fail<ArgumentError>("max_open_files is %d: it cannot be negative", options.max_open_files);
     }
-    const ImageNames images(options.extensions);
     shards_.resize(paths.size());
     parallel_for(paths.size(), [&](std::size_t i) {
-      shards_[i] = open_shard(paths[i], images);
+      shards_[i] = open_shard(paths[i], options);
       if (i >= static_cast<std::size_t>(options.max_open_files)) shards_[i].file = File();
     });
 
     classes = to_public(from_public(options.classes));
     bool has_image = false;
-    for (const Shard& shard : shards_) {
+    Vector<ShardIndex*> indices;
+    for (Shard& shard : shards_) {
+      indices.push_back(&shard.index);
       starts_.push_back(size_);
       size_ += shard.index.samples.size();
       left_out += shard.index.left_out;
-      for (const ShardSample& sample : shard.index.samples) {
-        has_image |= sample.offset != 0;
-        labelled_ |= sample.has_label;
-      }
+      for (const ShardSample& sample : shard.index.samples) has_image |= sample.offset != 0;
     }
     if (!has_image) {
       fail<DataError>("there are no images in the shard %s%s", paths[0].c_str(),
                       paths.size() > 1 ? ", or in those after it" : "");
     }
+    labelled_ = ShardLabels(indices, options, *this).settle();
+    warn_of_unused({"path_column", "suffix"}, "tar shards", options, *this);
+    pass_on_warnings(
+        *this, "the shard " + paths[0] + (paths.size() > 1 ? " and those after it" : ""), options);
   }
 
   std::size_t size() const override { return size_; }
@@ -58,13 +62,14 @@ class TarListing final : public Listing {
   void read(std::size_t index, Sample& sample) const override {
     const auto [shard, member] = locate(index);
     if (member.offset == 0) {
-      fail<DataError>("%s", has_suffix(member.name, ".cls")
+      fail<DataError>("%s", !images_.matches(member.name)
                                 ? "the shard has this label, but no image for it"
                                 : "the member is a link to a file that the shard does not hold");
     }
     if (labelled_ && !member.has_label) {
       fail<DataError>(
-          "the image has no .cls, though others have: give it one, which may hold -1 for no label");
+          "the image has no %s, though others have: give it one, which may hold -1 for no label",
+          label_member_.description().c_str());
     }
     const File reopened = shard.file.is_open() ? File() : File::open(shard.absolute_path.c_str());
     // The header comes in the same call, and shows whether the member is still where it was.
@@ -117,12 +122,12 @@ class TarListing final : public Listing {
     const ShardSample& member;
   };
 
-  static Shard open_shard(const std::string& path, const ImageNames& images) {
+  static Shard open_shard(const std::string& path, const CatalogOptions& options) {
     check_no_nul(path);
     try {
       Shard shard{path, absolute_path(path), File::open(path.c_str()), {}};
       const ByteSource source(shard.file);
-      shard.index = ShardIndexer(source, images).run();
+      shard.index = ShardIndexer(source, options).run();
       return shard;
     } catch (const DataError& error) {
       fail<DataError>("the shard %s: %s", path.c_str(), error.what());
@@ -135,11 +140,13 @@ class TarListing final : public Listing {
     return {shard, shard.index.samples[index - *start]};
   }
 
+  ImageNames images_;
+  LabelMember label_member_;
   std::vector<Shard> shards_;
   // The number of each shard's first sample.
   Vector<std::size_t> starts_;
   std::size_t size_ = 0;
-  // Whether any sample has a .cls.
+  // Whether any sample has a label.
   bool labelled_ = false;
 };
 

@@ -45,4 +45,8 @@ LANEFEED_INLINE const std::vector<std::string>& Catalog::classes() const {
 
 LANEFEED_INLINE std::size_t Catalog::left_out() const { return listing_->left_out; }
 
+LANEFEED_INLINE std::vector<std::string> Catalog::warnings() const {
+  return detail::to_public(listing_->warnings);
+}
+
 LANEFEED_END_NAMESPACE

@@ -9,9 +9,11 @@
 
 #include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
-#include "lanefeed/data/detail/class_map.hpp"
 #include "lanefeed/data/detail/file_listing.hpp"
 #include "lanefeed/data/detail/folder_walk.hpp"
+#include "lanefeed/data/detail/labels/class_map.hpp"
+#include "lanefeed/data/detail/labels/label_checks.hpp"
+#include "lanefeed/data/detail/option_checks.hpp"
 #include "lanefeed/data/detail/parallel_for.hpp"
 #include "lanefeed/data/detail/paths.hpp"
 #include "lanefeed/data/image_folder.hpp"
@@ -47,8 +49,8 @@ inline void add_classes(const std::string& root, const Vector<std::string>& fold
   }
 }
 
-inline std::shared_ptr<const Listing> list_image_folder(const std::string& root,
-                                                        const CatalogOptions& options) {
+inline std::shared_ptr<Listing> list_image_folder(const std::string& root,
+                                                  const CatalogOptions& options) {
   check_no_nul(root);
   const ImageNames images(options.extensions);
   const FolderEntries top = read_folder(root);
@@ -87,12 +89,21 @@ inline std::shared_ptr<const Listing> list_image_folder(const std::string& root,
     fail<DataError>("the folder %s has no images (%zu other files and folders)", root.c_str(),
                     listing->left_out);
   }
+  warn_if_labels_miss_classes(*listing, options, "put the images in a folder for each class");
+  return listing;
+}
+
+inline std::shared_ptr<const Listing> open_image_folder(const std::string& root,
+                                                        const CatalogOptions& options) {
+  const std::shared_ptr<Listing> listing = list_image_folder(root, options);
+  warn_of_unused({"path_column", "label_column", "suffix"}, "a folder", options, *listing);
+  pass_on_warnings(*listing, "the folder " + root, options);
   return listing;
 }
 
 }  // namespace detail
 
 LANEFEED_INLINE ImageFolder::ImageFolder(const std::string& root, const CatalogOptions& options)
-    : Catalog(detail::list_image_folder(root, options)) {}
+    : Catalog(detail::open_image_folder(root, options)) {}
 
 LANEFEED_END_NAMESPACE

@@ -51,11 +51,14 @@ class Journal {
   }
 
   void warn(const std::string& message) {
-    {
-      const std::lock_guard<std::mutex> lock(mutex_);
-      warnings_.push_back(message);
-    }
+    keep(message);
     tell(message);
+  }
+
+  // For the report, without telling it.
+  void keep(const std::string& message) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    warnings_.push_back(message);
   }
 
   // Without keeping it.

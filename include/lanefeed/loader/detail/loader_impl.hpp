@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "lanefeed/data/detail/listing.hpp"
 #include "lanefeed/loader/detail/batch_stream.hpp"
 #include "lanefeed/loader/detail/epoch_state.hpp"
 #include "lanefeed/loader/detail/journal.hpp"
@@ -58,6 +59,7 @@ class LoaderImpl {
         watchdog_(options.timeout_seconds, [this] { return report(); }) {}
 
   void start(std::shared_ptr<const Source> source, Pipeline pipeline, const CallerTerms& terms) {
+    for (const std::string& told : SourceAccess::warnings_of(*source)) journal_.keep(told);
     workers_ = start_workers(std::move(source), std::move(pipeline), options_, terms, journal_);
     stream_.emplace(options_, shape_, epoch_, *workers_.pool, journal_, watchdog_);
     warn_of_placement(workers_, journal_);

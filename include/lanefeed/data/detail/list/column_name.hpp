@@ -50,7 +50,9 @@ class ColumnName {
            });
   }
 
-  // Any name may be a label's, such as "breed" or "Klasse". These seldom are.
+  // Any name may be a label's, such as "breed" or "Klasse". These seldom are, and their values
+  // repeat as labels do. Captions, addresses and hashes need no word here: label_checks.hpp knows
+  // them by their values.
   bool is_bookkeeping() const {
     if (is_among(letters_, {"id", "index", "row", "imageid", "w", "h"})) return true;
     for (const std::string& word : words_) {
@@ -58,12 +60,10 @@ class ColumnName {
     }
     return std::any_of(words_.begin(), words_.end(), [](const std::string& word) {
       return is_among(
-          word,
-          {"width",      "height",      "size",     "filesize",  "bytes",  "channels",  "format",
-           "split",      "fold",        "kfold",    "set",       "subset", "partition", "train",
-           "valid",      "date",        "time",     "timestamp", "url",    "source",    "license",
-           "caption",    "description", "comment",  "comments",  "note",   "notes",     "weight",
-           "confidence", "hash",        "checksum", "md5",       "sha1",   "sha256"});
+          word, {"width",    "height", "size",  "filesize",  "bytes",     "channels",  "format",
+                 "split",    "fold",   "kfold", "set",       "subset",    "partition", "train",
+                 "valid",    "date",   "time",  "timestamp", "source",    "license",   "comment",
+                 "comments", "note",   "notes", "weight",    "confidence"});
     });
   }
 

@@ -1,4 +1,4 @@
-// Splits a line of a list file into fields.
+// Splits a row of a list file into fields.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +14,7 @@ LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
 // Spaces also occur inside paths, so they part a line only once: after the path, or after a
-// label that comes first.
+// label that comes first. Only where the caller gives columns may every run of them part it.
 enum class Separator : char {
   tab = '\t',
   comma = ',',
@@ -22,7 +22,12 @@ enum class Separator : char {
   bar = '|',
   space_after_path = ' ',
   space_after_label = '_',
+  spaces = 's',
 };
+
+inline bool is_split_in_two(Separator separator) {
+  return separator == Separator::space_after_path || separator == Separator::space_after_label;
+}
 
 // Drops one pair of quotes, straight or as a word processor curls them.
 inline std::string_view unquote(std::string_view text) {
@@ -45,17 +50,26 @@ class ListFields {
   bool split(std::string_view line, Separator separator) {
     // A spreadsheet that took a whole line for one cell saves it in quotes.
     if (starts_with(line, "\"") && split_at(line, '\n') && count_ == 1 &&
-        !images_.matches(fields_[0])) {
+        !images_.matches(fields_[0]) && line.find_first_of("\r\n") == std::string_view::npos) {
       cell_ = fields_[0];
       line = cell_;
     }
-    if (separator != Separator::space_after_path && separator != Separator::space_after_label) {
-      return split_at(line, static_cast<char>(separator));
-    }
+    ends_in_quote_ = false;
+    if (separator == Separator::spaces) return split_at_spaces(line);
+    if (!is_split_in_two(separator)) return split_at(line, static_cast<char>(separator));
     line = trim(line);
     split_in_two(line, separator == Separator::space_after_path ? end_of_path(line)
                                                                 : line.find_first_of(" \t"));
     return true;
+  }
+
+  // Whether the last split failed only because the text ended inside a quoted field.
+  bool ends_in_quote() const { return ends_in_quote_; }
+
+  // As `split`, for a line that continues such a field. The separator is a character.
+  bool split_from_inside_quote(std::string_view line, Separator separator) {
+    ends_in_quote_ = false;
+    return split_at(cell_.assign(1, '"').append(line), static_cast<char>(separator));
   }
 
   // Drops the character at `at`, which may also be past the end.
@@ -67,6 +81,8 @@ class ListFields {
   }
 
   std::size_t size() const { return count_; }
+  // With the empty fields at the end.
+  std::size_t width() const { return width_; }
   // Empty past the end.
   std::string_view operator[](std::size_t column) const {
     if (column >= count_) return {};
@@ -81,6 +97,7 @@ class ListFields {
   }
 
   void drop_empty_end() {
+    width_ = count_;
     while (count_ > 0 && fields_[count_ - 1].empty()) --count_;
   }
 
@@ -106,7 +123,8 @@ class ListFields {
       const std::string_view plain = trim(line.substr(at, end - at));
       if (starts_with(plain, "\"")) {
         const std::size_t after = read_quoted(line, line.find('"', at) + 1, field);
-        if (after == std::string_view::npos) return false;
+        ends_in_quote_ = after == std::string_view::npos;
+        if (ends_in_quote_) return false;
         end = std::min(line.find(separator, after), line.size());
         if (!trim(line.substr(after, end - after)).empty()) return false;
         field = std::string(trim(field));
@@ -114,6 +132,21 @@ class ListFields {
         field = unquote(plain);
       }
       at = end + 1;
+    }
+    drop_empty_end();
+    return true;
+  }
+
+  bool split_at_spaces(std::string_view line) {
+    count_ = 0;
+    while (!(line = trim(line)).empty()) {
+      std::string& field = next_field();
+      const bool is_quoted = line[0] == '"';
+      const std::size_t end = is_quoted ? read_quoted(line, 1, field)
+                                        : std::min(line.find_first_of(" \t"), line.size());
+      if (end == std::string_view::npos) return false;
+      if (!is_quoted) field = unquote(line.substr(0, end));
+      line.remove_prefix(end);
     }
     drop_empty_end();
     return true;
@@ -135,6 +168,8 @@ class ListFields {
   // Kept from line to line, for their memory. Only the first `count_` are this line's.
   Vector<std::string> fields_;
   std::size_t count_ = 0;
+  std::size_t width_ = 0;
+  bool ends_in_quote_ = false;
   std::string cell_;
 };
 

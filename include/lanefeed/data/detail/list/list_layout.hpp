@@ -1,121 +1,107 @@
-// Works out a list file's separator and columns from its first lines.
-//
-// The paths are the anchor. Each separator is tried, and the one wins that most often leaves, in
-// one column, the name of an image, above all of one that exists.
+// Works out a list file's title, header and labels from its first rows, once its paths are found.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "lanefeed/core/detail/format.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/list/column_name.hpp"
 #include "lanefeed/data/detail/list/list_fields.hpp"
+#include "lanefeed/data/detail/list/path_search.hpp"
 #include "lanefeed/data/detail/list/row_pattern.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
-
-struct ListLine {
-  std::size_t number;
-  std::string text;
-};
 
 struct ListLayout {
   Separator separator = Separator::tab;
   std::size_t columns = 1;
   std::size_t path_column = 0;
   std::optional<std::size_t> label_column;
-  // How many of the lines are a title or a header, and the header's text if there is one.
-  std::size_t skipped = 0;
+  // What a message calls that column.
+  std::string label_column_text;
+  // The caller wants nothing that follows the first field, which may then hold anything.
+  bool reads_only_first_field = false;
+  // The line at which the title and the header are over, and the header's text if there is one.
+  std::size_t first_row = 0;
   std::string header;
 };
 
-// Whether a path, as the list spells it, names a file.
-using FileExists = std::function<bool(std::string_view path)>;
-
 class LayoutFinder {
  public:
-  LayoutFinder(const std::vector<ListLine>& lines, const ImageNames& images,
-               const FileExists& exists)
-      : lines_(lines), images_(images), exists_(exists), fields_(images) {}
+  LayoutFinder(const ByteSource& source, const CatalogOptions& options, ListPaths& paths)
+      : options_(options),
+        paths_(paths),
+        reading_(PathSearch(source, paths, options.path_column, options.label_column).find()),
+        lines_(reading_.rows),
+        fields_(paths.images()) {}
 
-  // `lines` is not empty. Throws DataError if the layout is ambiguous.
+  // Throws DataError if the layout is ambiguous.
   ListLayout find() {
-    find_paths();
-    find_rows();
-    check_titles();
-    find_header();
-    find_labels();
+    layout_.separator = reading_.separator;
+    layout_.path_column = *reading_.path_column;
+    layout_.label_column = reading_.label_column;
+    skip_titles();
+    learn_rows();
+    if (reading_.header) {
+      // Names are of no use for rows that have more fields than the header.
+      take_header(lines_[*reading_.header]);
+      layout_.columns = fields_.width();
+    } else {
+      check_titles();
+      find_header();
+    }
+    filled_.resize(layout_.columns);
+    if (guesses_labels(options_)) find_labels();
+    layout_.reads_only_first_field =
+        layout_.path_column == 0 && !layout_.label_column && !guesses_labels(options_);
+    layout_.first_row = lines_[skipped_].number;
     return layout_;
   }
 
  private:
-  // A line that has no image's name is searched for a file without an extension only this far.
-  static constexpr std::size_t most_columns_tried = 4;
-
-  void find_paths() {
-    int best = 0;
-    for (const Separator separator :
-         {Separator::tab, Separator::comma, Separator::semicolon, Separator::bar,
-          Separator::space_after_path, Separator::space_after_label}) {
-      std::map<std::size_t, int> scores;
-      for (const ListLine& line : lines_) {
-        if (!fields_.split(line.text, separator)) continue;
-        for (std::size_t column = 0; column < fields_.size(); ++column) {
-          const bool named = images_.matches(fields_[column]);
-          const bool found = (named || column < most_columns_tried) && exists_(fields_[column]);
-          if (named || found) scores[column] += (named ? 2 : 0) + (found ? 3 : 0);
-          if (named && found) break;
-        }
-      }
-      for (const auto& [column, score] : scores) {
-        if (score <= best) continue;
-        best = score;
-        layout_.separator = separator;
-        layout_.path_column = column;
-      }
-    }
-    if (best == 0) {
-      fail<DataError>("line %zu: neither \"%s\" nor the lines after it name an image file",
-                      lines_[0].number, excerpt(lines_[0].text).c_str());
-    }
-  }
-
   // Leaves the line's fields in `fields_`.
-  bool is_row(const ListLine& line) {
+  bool is_row(const ListRow& line) {
     if (!fields_.split(line.text, layout_.separator)) return false;
     const std::string_view path = fields_[layout_.path_column];
-    return images_.matches(path) || exists_(path);
+    return paths_.is_image_name(path) || paths_.is_file(path);
   }
 
   // Even if the line cannot be split, or has the name in another column.
-  bool names_image(const ListLine& line) {
+  bool names_image(const ListRow& line) {
     for (std::size_t end = 0; end <= line.text.size(); ++end) {
       const bool ends_word = end == line.text.size() ||
                              std::string_view(" \t,;|\"").find(line.text[end]) != std::string::npos;
-      if (ends_word && images_.matches(std::string_view{line.text}.substr(0, end))) return true;
+      if (ends_word && paths_.is_image_name(std::string_view{line.text}.substr(0, end)))
+        return true;
     }
     return is_row(line);
   }
 
-  void find_rows() {
-    while (layout_.skipped + 1 < lines_.size() && !names_image(lines_[layout_.skipped])) {
-      ++layout_.skipped;
+  void skip_titles() {
+    skipped_ = reading_.header ? *reading_.header + 1 : 0;
+    while (skipped_ + 1 < lines_.size() &&
+           (reading_.header ? is_rule(lines_[skipped_]) : !names_image(lines_[skipped_]))) {
+      ++skipped_;
     }
+  }
+
+  void learn_rows() {
     std::map<std::size_t, int> widths;
     pattern_ = RowPattern(layout_.path_column);
-    for (std::size_t i = layout_.skipped; i < lines_.size(); ++i) {
+    for (std::size_t i = skipped_; i < lines_.size(); ++i) {
       if (!is_row(lines_[i])) continue;
       pattern_.learn(fields_);
-      const int count = ++widths[fields_.size()];
-      if (count > widths[layout_.columns]) layout_.columns = fields_.size();
+      // Where nothing is guessed from it, an empty field at the end is a column like any other.
+      const std::size_t width = guesses_labels(options_) ? fields_.size() : fields_.width();
+      const int count = ++widths[width];
+      if (count > widths[layout_.columns]) layout_.columns = width;
       filled_.resize(std::max(filled_.size(), fields_.size()));
       for (std::size_t column = 0; column < fields_.size(); ++column) {
         if (!fields_[column].empty()) filled_[column] = true;
@@ -125,23 +111,22 @@ class LayoutFinder {
 
   // Spaces part any title in two, such as "Training set".
   bool spaces_separate() const {
-    return layout_.separator == Separator::space_after_path ||
-           layout_.separator == Separator::space_after_label;
+    return is_split_in_two(layout_.separator) || layout_.separator == Separator::spaces;
   }
 
   // Such as "====" or "----,----".
-  static bool is_rule(const ListLine& line) {
+  static bool is_rule(const ListRow& line) {
     return line.text.find_first_not_of("-=_*~+: \t,;|") == std::string::npos;
   }
 
   // Leaves the line's fields in `fields_`.
-  bool is_as_wide_as_rows(const ListLine& line) {
+  bool is_as_wide_as_rows(const ListRow& line) {
     return !is_rule(line) && fields_.split(line.text, layout_.separator) &&
-           fields_.size() >= layout_.columns;
+           (guesses_labels(options_) ? fields_.size() : fields_.width()) >= layout_.columns;
   }
 
   // It has a usual name for the path or the label, or the numbers that pandas gives columns.
-  bool is_surely_header(const ListLine& line) {
+  bool is_surely_header(const ListRow& line) {
     if (!is_as_wide_as_rows(line)) return false;
     const bool names_path = ColumnName(fields_[layout_.path_column]).is_path();
     bool names_label = false;
@@ -161,9 +146,9 @@ class LayoutFinder {
   // A bad row above the good ones must get its error, and not pass for a title. Below a sure
   // header, every line is a row. Without one, a row is known by its likeness to the others.
   void check_titles() {
-    std::size_t below_header = layout_.skipped;
+    std::size_t below_header = skipped_;
     while (below_header > 0 && !is_surely_header(lines_[below_header - 1])) --below_header;
-    for (std::size_t i = below_header; i < layout_.skipped; ++i) {
+    for (std::size_t i = below_header; i < skipped_; ++i) {
       if (is_rule(lines_[i])) continue;
       fields_.split(lines_[i].text, layout_.separator);
       if (below_header == 0 && !pattern_.fits_path(fields_) && !pattern_.fits_values(fields_)) {
@@ -171,30 +156,34 @@ class LayoutFinder {
       }
       const std::string_view path = fields_[layout_.path_column];
       fail<DataError>(
-          "line %zu: \"%s\" is not the path of an image: correct it, or start the line with # if "
-          "it is a title",
+          "line %zu: \"%s\" is not the path of an image: correct it, start the line with # if "
+          "it is a title, or give path_column as the name in a header",
           lines_[i].number, excerpt(path.empty() ? lines_[i].text : path).c_str());
     }
   }
 
   // The header is the last line above the rows that is as wide as they are.
   void find_header() {
-    for (std::size_t i = layout_.skipped; i-- > 0 && names_.empty();) {
-      if (!is_as_wide_as_rows(lines_[i])) continue;
-      layout_.header = lines_[i].text;
-      header_number_ = lines_[i].number;
-      for (std::size_t column = 0; column < fields_.size(); ++column) {
-        names_.emplace_back(fields_[column]);
-      }
+    for (std::size_t i = skipped_; i-- > 0 && names_.empty();) {
+      if (is_as_wide_as_rows(lines_[i])) take_header(lines_[i]);
     }
     layout_.columns = std::max(layout_.columns, names_.size());
-    filled_.resize(layout_.columns);
+  }
+
+  // Leaves the line's fields in `fields_`.
+  void take_header(const ListRow& line) {
+    fields_.split(line.text, layout_.separator);
+    layout_.header = line.text;
+    header_number_ = line.number;
+    for (std::size_t column = 0; column < fields_.size(); ++column) {
+      names_.emplace_back(fields_[column]);
+    }
   }
 
   // A column called "label" beats one with a like name, and that beats any other but a row number.
   int label_rank(std::size_t column) const {
     if (column == layout_.path_column) return 0;
-    if (names_.empty()) return filled_[column] ? 1 : 0;
+    if (column >= names_.size()) return filled_[column] ? 1 : 0;
     const ColumnName& name = names_[column];
     if (name.is_like_label()) return name.is_label() ? 3 : 2;
     const bool numbers_rows = column < layout_.path_column && name.is_row_number();
@@ -214,28 +203,37 @@ class LayoutFinder {
         rival = column;
       }
     }
+    if (!layout_.label_column) return;
+    const std::size_t column = *layout_.label_column;
     if (rival != 0) {
       fail<DataError>(
-          "line %zu: the label could be in column %zu or %zu: name one \"label\" in a header, and "
-          "quote any path that holds the separator",
-          lines_[layout_.skipped].number, *layout_.label_column + 1, rival + 1);
+          "line %zu: the label could be in column %zu or %zu: give label_column as a name, as a "
+          "number from 0 (here %zu or %zu) or as none, and quote any path that holds the separator",
+          lines_[skipped_].number, column + 1, rival + 1, column, rival);
     }
-    if (best == 1 && !names_.empty()) check_label_name(names_[*layout_.label_column]);
+    layout_.label_column_text = formatted("column %zu", column);
+    if (column >= names_.size()) return;
+    if (best == 1) check_label_name(names_[column]);
+    layout_.label_column_text += formatted(", \"%s\",", excerpt(names_[column].text()).c_str());
   }
 
   void check_label_name(const ColumnName& name) const {
-    const bool may_be_title = (spaces_separate() || name.text().find(' ') != std::string::npos) &&
-                              !names_[layout_.path_column].is_path();
+    const bool may_be_title =
+        (spaces_separate() || name.text().find(' ') != std::string::npos) &&
+        !(layout_.path_column < names_.size() && names_[layout_.path_column].is_path());
     if (may_be_title || !name.is_bookkeeping()) return;
     fail<DataError>(
-        "line %zu: the only column that could be the label is called \"%s\": name it \"label\" if "
-        "it is one, or else remove it",
+        "line %zu: the only column that could be the label is called \"%s\": give label_column as "
+        "that name if it is one, or else as none",
         header_number_, excerpt(name.text()).c_str());
   }
 
-  const std::vector<ListLine>& lines_;
-  const ImageNames& images_;
-  const FileExists& exists_;
+  const CatalogOptions& options_;
+  ListPaths& paths_;
+  const PathReading reading_;
+  const Vector<ListRow>& lines_;
+  // How many of the lines are a title or a header.
+  std::size_t skipped_ = 0;
   ListFields fields_;
   ListLayout layout_;
   RowPattern pattern_{0};

@@ -20,9 +20,8 @@ namespace detail {
 // CRLF or CR.
 class TextLines {
  public:
-  static constexpr std::size_t max_line_bytes = 1 << 16;
-
-  explicit TextLines(const ByteSource& source) : source_(source) {}
+  TextLines(const ByteSource& source, std::size_t max_line_bytes)
+      : source_(source), max_line_bytes_(max_line_bytes) {}
 
   // Without its ending, and valid until the next call. Throws DataError if this is not text.
   std::optional<std::string_view> next() {
@@ -31,8 +30,8 @@ class TextLines {
     for (;;) {
       const std::string_view rest = std::string_view{text_}.substr(start_);
       while (length < rest.size() && !is_special(rest[length])) ++length;
-      if (length > max_line_bytes) {
-        fail<DataError>("line %zu is over the limit of %zu bytes", number_, max_line_bytes);
+      if (length > max_line_bytes_) {
+        fail<DataError>("line %zu is over the limit of %zu bytes", number_, max_line_bytes_);
       }
       // The byte after a CR must be at hand too.
       if (length + 1 >= rest.size() && offset_ < source_.size) {
@@ -43,13 +42,19 @@ class TextLines {
       if (length < rest.size() && rest[length] == '\0') {
         fail<DataError>("line %zu holds a zero byte, so this is not a text file", number_);
       }
-      start_ += std::min(length + (rest.substr(length, 2) == "\r\n" ? 2 : 1), rest.size());
+      ending_ = "\n";
+      if (length < rest.size() && rest[length] == '\r') {
+        ending_ = rest.substr(length, 2) == "\r\n" ? "\r\n" : "\r";
+      }
+      start_ += std::min(length + ending_.size(), rest.size());
       return rest.substr(0, length);
     }
   }
 
   // Of the line last given, from 1.
   std::size_t number() const { return number_; }
+  // Of the same line. It stays valid.
+  std::string_view ending() const { return ending_; }
 
  private:
   enum class Encoding { bytes, utf16_little, utf16_big };
@@ -106,6 +111,7 @@ class TextLines {
   }
 
   const ByteSource& source_;
+  std::size_t max_line_bytes_;
   std::uint64_t offset_ = 0;
   Vector<std::uint8_t> block_;
   Encoding encoding_ = Encoding::bytes;
@@ -114,6 +120,7 @@ class TextLines {
   std::string text_;
   std::size_t start_ = 0;
   std::size_t number_ = 0;
+  std::string_view ending_;
 };
 
 }  // namespace detail

@@ -1,0 +1,172 @@
+// Reads a list file in JSON Lines: an object on each line, whose keys are the columns.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "lanefeed/core/detail/format.hpp"
+#include "lanefeed/core/detail/unshared.hpp"
+#include "lanefeed/data/detail/json_object.hpp"
+#include "lanefeed/data/detail/list/list_rows.hpp"
+#include "lanefeed/data/detail/list/list_samples.hpp"
+#include "lanefeed/data/detail/list/text_lines.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+// Passes over blank lines and comments.
+inline std::optional<std::string_view> next_json_line(TextLines& lines) {
+  while (const std::optional<std::string_view> line = lines.next()) {
+    const std::string_view text = trim(*line);
+    if (!text.empty() && text[0] != '#') return text;
+  }
+  return std::nullopt;
+}
+
+class JsonListReader {
+ public:
+  JsonListReader(const ByteSource& source, const CatalogOptions& options, ListPaths& paths,
+                 ListSamples& samples)
+      : source_(source), options_(options), paths_(paths), samples_(samples) {}
+
+  void read() {
+    visit_rows(
+        rows_examined, [this](const JsonMember& member) { examine(member); }, [](auto...) {});
+    const std::string path_key = find_path_key();
+    const std::optional<std::string> label_key = find_label_key(path_key);
+
+    std::optional<std::string> path;
+    std::optional<std::string> label;
+    bool any_label = false;
+    const auto take = [&](const JsonMember& member) {
+      if (member.key == path_key) keep_once(member, member.text, path);
+      if (label_key && member.key == *label_key) keep_once(member, label_text(member), label);
+    };
+    visit_rows(static_cast<std::size_t>(-1), take, [&](std::string_view row, std::size_t number) {
+      if (!path) refuse_key(number, "path_column", path_key);
+      // A path ends at a zero byte, and so would name another file.
+      if (path->find('\0') != std::string::npos) path->clear();
+      samples_.add(*path, label ? std::string_view{*label} : "", row, number);
+      any_label = any_label || label.has_value();
+      path.reset();
+      label.reset();
+    });
+    if (label_key && !any_label) refuse_key(first_line_, "label_column", *label_key);
+    samples_.finish(formatted("\"%s\"", excerpt(label_key.value_or("")).c_str()));
+  }
+
+ private:
+  // A key of the outermost objects, and how much its values look like the paths of images.
+  struct Key {
+    std::string name;
+    int score = 0;
+  };
+
+  // Only this many of them can be guessed, or given by number.
+  static constexpr std::size_t most_keys = 256;
+
+  template <class EndRow>
+  void visit_rows(std::size_t count, const JsonObjectReader::Visit& visit, const EndRow& end_row) {
+    TextLines lines(source_, max_json_bytes);
+    for (std::optional<std::string_view> row; count > 0 && (row = next_json_line(lines)); --count) {
+      if (first_line_ == 0) first_line_ = lines.number();
+      try {
+        json_.read(*row, visit);
+      } catch (const DataError& error) {
+        fail<DataError>("line %zu: %s", lines.number(), error.what());
+      }
+      end_row(*row, lines.number());
+    }
+  }
+
+  void examine(const JsonMember& member) {
+    if (member.depth > 1) return;
+    std::size_t i = 0;
+    while (i < keys_.size() && keys_[i].name != member.key) ++i;
+    if (i == most_keys) return;
+    if (i == keys_.size()) keys_.push_back({std::string(member.key)});
+    const bool is_label = options_.label_column.kind == Column::Kind::name
+                              ? member.key == options_.label_column.name
+                              : member.key == "label";
+    if (is_automatic(options_.path_column) && !is_label && files_tried_++ < most_files_tried) {
+      keys_[i].score += paths_.score(member.text);
+    }
+  }
+
+  // The names in quotes, for a message.
+  std::string key_names() const {
+    std::string names;
+    for (const Key& key : keys_) {
+      names += formatted("%s\"%s\"", names.empty() ? "" : ", ", excerpt(key.name).c_str());
+    }
+    return names.empty() ? "none" : excerpt(names);
+  }
+
+  [[noreturn]] void refuse_key(std::size_t line, const char* option, const std::string& key) const {
+    fail<DataError>(
+        "line %zu has no key \"%s\": give %s as one of its keys (the first rows have %s)", line,
+        excerpt(key).c_str(), option, key_names().c_str());
+  }
+
+  const std::string& chosen_key(const Column& column, const char* option) const {
+    if (column.kind == Column::Kind::name) return column.name;
+    const auto number = static_cast<std::size_t>(column.number);
+    if (number < keys_.size()) return keys_[number].name;
+    fail<DataError>("%s is %zu, but columns count from 0, and the keys are %s", option, number,
+                    key_names().c_str());
+  }
+
+  std::string find_path_key() const {
+    if (is_chosen(options_.path_column)) return chosen_key(options_.path_column, "path_column");
+    const Key* best = nullptr;
+    for (const Key& key : keys_) {
+      if (key.score > (best != nullptr ? best->score : 0)) best = &key;
+    }
+    if (best == nullptr) {
+      fail<DataError>("line %zu: none of the keys (%s) names an image file: %s", first_line_,
+                      key_names().c_str(), path_remedies);
+    }
+    for (const Key& key : keys_) {
+      if (&key == best || 4 * key.score < 3 * best->score) continue;
+      fail<DataError>("line %zu: both \"%s\" and \"%s\" name images: give path_column as one",
+                      first_line_, excerpt(best->name).c_str(), excerpt(key.name).c_str());
+    }
+    return best->name;
+  }
+
+  // No key but "label" is taken for the label unasked.
+  std::optional<std::string> find_label_key(const std::string& path_key) {
+    if (is_chosen(options_.label_column)) return chosen_key(options_.label_column, "label_column");
+    if (!guesses_labels(options_)) return std::nullopt;
+    bool has_others = false;
+    for (const Key& key : keys_) {
+      if (key.name == path_key) continue;
+      if (key.name == "label") return key.name;
+      has_others = true;
+    }
+    if (has_others) {
+      samples_.warn(formatted(
+          "no key is called \"label\", so the samples are unlabelled: give label_column as one of "
+          "%s, or as none",
+          key_names().c_str()));
+    }
+    return std::nullopt;
+  }
+
+  static constexpr std::size_t most_files_tried = 2000;
+
+  const ByteSource& source_;
+  const CatalogOptions& options_;
+  ListPaths& paths_;
+  ListSamples& samples_;
+  JsonObjectReader json_;
+  // In the order in which the first rows bring them.
+  Vector<Key> keys_;
+  std::size_t files_tried_ = 0;
+  std::size_t first_line_ = 0;
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE

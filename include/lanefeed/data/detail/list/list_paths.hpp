@@ -1,0 +1,69 @@
+// From a field of a list file to the path that it means.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "lanefeed/core/detail/unshared.hpp"
+#include "lanefeed/data/catalog_options.hpp"
+#include "lanefeed/data/detail/image_names.hpp"
+#include "lanefeed/data/detail/text.hpp"
+
+LANEFEED_BEGIN_NAMESPACE
+namespace detail {
+
+// Whether a path names a file.
+using FileExists = std::function<bool(std::string_view path)>;
+
+// For a field that names no image.
+inline constexpr const char* path_remedies =
+    "give suffix if the paths lack an ending such as \".jpg\", root if they start from another "
+    "folder, or path_column";
+
+class ListPaths {
+ public:
+  ListPaths(const CatalogOptions& options, FileExists exists)
+      : images_(options.extensions), suffix_(options.suffix), exists_(std::move(exists)) {}
+
+  const ImageNames& images() const { return images_; }
+  bool adds_suffix() const { return !suffix_.empty(); }
+
+  // With a suffix any field could be one, so only a file's existence tells.
+  bool is_image_name(std::string_view field) const {
+    return !adds_suffix() && images_.matches(field);
+  }
+
+  bool is_file(std::string_view field) { return !field.empty() && exists_(path_of(field)); }
+
+  // How much a field looks like the path of an image: 0 if not at all.
+  int score(std::string_view field) {
+    return (is_image_name(field) ? name_score : 0) + (is_file(field) ? file_score : 0);
+  }
+
+  // A list from Windows has backslashes, and perhaps a legacy code page. Here both are legal in
+  // a name, so a file that exists as spelled is taken. Valid until the next call.
+  std::string_view path_of(std::string_view field) {
+    if (adds_suffix()) field = suffixed_.assign(field).append(suffix_);
+    const bool utf8 = is_utf8(field);
+    if ((utf8 && field.find('\\') == std::string_view::npos) || exists_(field)) return field;
+    respelled_ = utf8 ? std::string(field) : from_windows_1252(field);
+    std::replace(respelled_.begin(), respelled_.end(), '\\', '/');
+    return respelled_;
+  }
+
+  static constexpr int name_score = 2;
+  static constexpr int file_score = 3;
+
+ private:
+  ImageNames images_;
+  std::string suffix_;
+  FileExists exists_;
+  std::string suffixed_;
+  std::string respelled_;
+};
+
+}  // namespace detail
+LANEFEED_END_NAMESPACE
