@@ -22,6 +22,11 @@ def saved(image: Image.Image, format: str = "JPEG", **options: Any) -> bytes:
     return file.getvalue()
 
 
+def pillows(data: bytes) -> Image.Image:
+    """Pillow's own image, even within a call: naming the formats passes over Lanefeed's plugin."""
+    return Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "WEBP", "BMP", "TIFF"))
+
+
 def exif_with(orientation: int) -> bytes:
     exif = Image.Exif()
     exif[0x0112] = orientation
@@ -33,5 +38,4 @@ def assert_same_image(lazy: Image.Image, real: Image.Image) -> None:
     assert lazy.tobytes() == real.tobytes()
     assert (lazy.mode, lazy.size, lazy.format) == (real.mode, real.size, real.format)
     assert lazy.info == real.info
-    if real.mode in ("P", "PA"):
-        assert lazy.getpalette(None) == real.getpalette(None)
+    assert lazy == real and real == lazy

@@ -63,8 +63,11 @@ class Draws(random.Random):
         a, b, d, e = (self.uniform(-0.4, 0.4) for _ in range(4))
         c, f = self.uniform(-30, 30), self.uniform(-30, 30)
         usual = self.one(
-            (1 + a, b, c, d, 1 + e, f), (1, b, 0, 0, 1, 0), [1, 0, round(c), 0, 1, f], (2, 0, c, 0, e, 9)
-        )  # fmt: skip
+            (1 + a, b, c, d, 1 + e, f),
+            (1, b, 0, 0, 1, 0),
+            [1, 0, round(c), 0, 1, f],
+            (2, 0, c, 0, e, 9),
+        )
         single = tuple(map(np.float32, usual))
         return self.mostly(usual, single, (0,) * 6, (*usual, 1), usual[:5], None, (1e9, *usual[1:]))
 
@@ -92,7 +95,11 @@ class Draws(random.Random):
 
 def resize(image: Image.Image, draw: Draws, other: Image.Image) -> Any:
     box = draw.one(None, None, draw.box(image))
-    return image.resize(draw.size(), draw.resample(), box, draw.mostly(None, 1, 2.0, 0.5))
+    size = draw.size()
+    if draw.random() < 0.15:
+        left, top, right, bottom = box = draw.inner_box(image)
+        size = draw.one((right - left, bottom - top), (right - left, 50), image.size)
+    return image.resize(size, draw.resample(), box, draw.mostly(None, 1, 2.0, 0.5))
 
 
 def transform(image: Image.Image, draw: Draws, other: Image.Image) -> Any:
@@ -117,7 +124,8 @@ def rotate(image: Image.Image, draw: Draws, other: Image.Image) -> Any:
 
 def convert(image: Image.Image, draw: Draws, other: Image.Image) -> Any:
     mode = draw.mostly(draw.one("RGB", "RGB", "L"), "RGBA", "P", "1", "HSV", "CMYK", None, "no")
-    return image.convert(mode, **draw.mostly({}, {"dither": 0}, {"matrix": (0.5, 0.5, 0.1, 3)}))
+    matrix = (0.5, 0.5, 0.1, 3) * (3 if mode == "RGB" else 1)
+    return image.convert(mode, **draw.mostly({}, {"dither": 0}, {"matrix": matrix}))
 
 
 def use_pixel_access(image: Image.Image, draw: Draws, other: Image.Image) -> Any:

@@ -14,7 +14,7 @@ import numpy as np
 import PIL
 import pytest
 from PIL import Image, ImageFile, ImageOps, JpegImagePlugin
-from pillow_support import assert_same_image, exif_with, photo, saved
+from pillow_support import assert_same_image, exif_with, photo, pillows, saved
 from support import finish, start_script
 
 import lanefeed as lf
@@ -124,12 +124,8 @@ def test_load_and_exif_transpose_decode_nothing(orientation: int) -> None:
         assert image.getexif()[0x0112] == orientation
         result = view(ImageOps.exif_transpose(image))
         assert set(tally.native) == {"decode"} and image._noted().pixels is None
-        assert_same_image(result, view(ImageOps.exif_transpose(plain_outside(data))))
+        assert_same_image(result, view(ImageOps.exif_transpose(pillows(data))))
     assert not tally.pillow
-
-
-def plain_outside(data: bytes) -> Image.Image:
-    return Image.open(io.BytesIO(data), formats=["JPEG"])
 
 
 def test_views_of_one_file_agree_in_any_order_and_on_any_thread() -> None:
@@ -197,9 +193,17 @@ def test_a_bad_file_fails_as_and_where_it_does_in_pillow(
 ) -> None:
     monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", load_truncated)
     restarts = saved(photo(160, 120), restart_marker_rows=1)
-    originals = [JPEG, JPEG, restarts, PNG, saved(photo(32, 32), "PNG"), saved(photo(90, 90), "WEBP")]
+    originals = [
+        JPEG,
+        JPEG,
+        restarts,
+        PNG,
+        saved(photo(32, 32), "PNG"),
+        saved(photo(130, 130), "WEBP"),
+    ]
     rng = random.Random(load_truncated)
     files = [b"", b"<html>not found</html>", JPEG[:-2], JPEG[:-2] + bytes(99), JPEG + b"\xff?"]
+    files += [saved(photo(50, 50), "GIF")[:-99], saved(photo(50, 50), "PPM")[:-99]]
     for _ in range(int(os.environ.get("LANEFEED_TEST_SEQUENCES", 250))):
         data = bytearray(rng.choice(originals))
         place = rng.randrange(min(len(data), rng.choice([700, 1 << 20])))
@@ -267,7 +271,7 @@ def test_as_lazy_leaves_its_argument_as_it_was(tmp_path: Path) -> None:
     before, tally = open_files(), Tally()
     unloaded = Image.open(tmp_path / "a.jpg")
     with lazy_opening(tally=tally):
-        assert_same_image(view(as_lazy(unloaded)), view(plain_outside(JPEG)))
+        assert_same_image(view(as_lazy(unloaded)), view(pillows(JPEG)))
     assert tally.native["decode"] == 1 and open_files() == before
     assert unloaded.draft("L", (80, 60)) is not None
     assert_same_image(as_lazy(unloaded).copy(), unloaded.copy())
@@ -292,3 +296,11 @@ def test_realize_and_pickle_give_pillows_own_loaded_images() -> None:
     for make in (lambda image: image, view):
         assert pickle.dumps(make(lanefeed.pil.open(JPEG))) == pickle.dumps(make(plain(JPEG)))
     assert np.array_equal(lanefeed.pil.open(JPEG), plain(JPEG))
+
+
+@pytest.mark.parametrize("data", [JPEG[:-900], PNG[:-900]], ids=["JPEG", "PNG"])
+def test_a_bad_file_that_was_never_loaded_fails_only_when_it_is_used(data: bytes) -> None:
+    image = realize(lanefeed.pil.open(data))
+    assert type(image) is type(plain(data)) and image.size == (160, 120)
+    with pytest.raises(OSError, match="truncated"):
+        image.convert("RGB")

@@ -1,6 +1,5 @@
 """The ops of lazy images against Pillow and torchvision, and that they do run natively."""
 
-import io
 import random
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +9,7 @@ import pytest
 import torch
 import torchvision.transforms.functional as F
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
-from pillow_support import assert_same_image, photo, saved
+from pillow_support import assert_same_image, photo, pillows, saved
 from support import MEAN, STD
 
 import lanefeed as lf
@@ -25,7 +24,7 @@ FILES = {"RGB": saved(photo(160, 120)), "L": saved(photo(160, 120).convert("L"))
 
 
 def both(mode: str = "RGB") -> tuple[Image.Image, Image.Image]:
-    return lanefeed.pil.open(FILES[mode]), Image.open(io.BytesIO(FILES[mode]), formats=["JPEG"])
+    return lanefeed.pil.open(FILES[mode]), pillows(FILES[mode])
 
 
 def view(image: Image.Image) -> Image.Image:
@@ -60,9 +59,13 @@ def random_op(rng: random.Random) -> tuple[Callable[..., Image.Image], str, tupl
     )
 
 
-def test_chains_of_ops_give_torchvisions_bytes() -> None:
+@pytest.mark.parametrize("on_x86", [True, False] if KNOWS_FLOAT_OPS else [False])
+def test_chains_of_ops_give_torchvisions_bytes(
+    on_x86: bool, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setattr("lanefeed.pil._lazy.KNOWS_FLOAT_OPS", on_x86)
     rng = random.Random(0)
-    for _ in range(300):
+    for _ in range(300 if on_x86 else 100):
         lazy, real = both(rng.choice(["RGB", "RGB", "L"]))
         if rng.random() < 0.5:
             lazy, real = view(lazy.convert("RGB")), view(real.convert("RGB"))
@@ -73,7 +76,9 @@ def test_chains_of_ops_give_torchvisions_bytes() -> None:
             done.append((name, values))
         box = rng.choice([None, (3, 20, 50, 41), (-5, -5, 30, 200)])
         lazy, real = lazy.crop(box), real.crop(box)
-        assert (lazy.mode, lazy.size, lazy.tobytes()) == (real.mode, real.size, real.tobytes()), done
+        assert (lazy.mode, lazy.size, lazy.tobytes()) == (real.mode, real.size, real.tobytes()), (
+            done
+        )
 
 
 def test_torchvisions_blur_is_within_a_level() -> None:
@@ -161,4 +166,7 @@ def test_a_chain_may_be_of_any_length() -> None:
 def test_a_very_long_image_has_pillows_bytes(size: tuple[int, int]) -> None:
     real = photo(*size)
     for target in ((9, 200), (200, 9), (30, 2000)):
-        assert_same_image(as_lazy(real).resize(target), real.resize(target))
+        for box in (None, (1, 0.5, size[0] - 2, size[1] - 1.25)):
+            for resample in (Image.NEAREST, Image.BICUBIC):
+                lazy = as_lazy(real).resize(target, resample, box)
+                assert_same_image(lazy, real.resize(target, resample, box))

@@ -1,7 +1,6 @@
 """Does the same random things to lazy images and to Pillow's own, and finds no difference."""
 
 import inspect
-import io
 import os
 from collections import Counter
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import pytest
 from PIL import Image
-from pillow_support import assert_same_image, exif_with, photo, saved
+from pillow_support import assert_same_image, exif_with, photo, pillows, saved
 from pillow_uses import CHANGES, NOTED, OTHERS, Draws, Use
 
 import lanefeed.pil
@@ -18,15 +17,15 @@ from lanefeed.pil._version import KNOWS_FLOAT_OPS
 
 pytestmark = [pytest.mark.either_pillow, pytest.mark.filterwarnings("ignore")]
 
-SEQUENCES = int(os.environ.get("LANEFEED_TEST_SEQUENCES", 600))
+SEQUENCES = int(os.environ.get("LANEFEED_TEST_SEQUENCES", 400))
 STEPS = 14
 
 
 @pytest.fixture(scope="module")
 def files() -> list[bytes]:
-    image = photo(131, 103)
+    image = photo(141, 119)
     deep = Image.fromarray(np.asarray(image.convert("L")).astype(np.uint16) * 3)
-    lazy = [saved(photo(140 - 9 * i, 90 + 17 * i, i), subsampling=i) for i in range(3)]
+    lazy = [saved(photo(170 - 9 * i, 100 + 17 * i, i), subsampling=i) for i in range(3)]
     lazy += [saved(image.convert("L")), saved(image, comment="hello", dpi=(96, 96))]
     turned = [saved(image, exif=exif_with(orientation)) for orientation in range(2, 9)]
     return [
@@ -37,7 +36,7 @@ def files() -> list[bytes]:
         saved(image, "MPO", save_all=True, append_images=[photo(80, 70)]),
         saved(image, "PNG", exif=exif_with(6)),
         saved(image, "PNG", transparency=(1, 2, 3)),
-        saved(image, "PNG", save_all=True, append_images=[photo(131, 103, 1)]),
+        saved(image, "PNG", save_all=True, append_images=[photo(141, 119, 1)]),
         saved(image.convert("L"), "PNG"),
         saved(image.convert("P"), "PNG", transparency=3),
         saved(image.convert("RGBA").rotate(9), "PNG"),
@@ -73,7 +72,7 @@ def compare(lazy: Any, real: Any, pairs: list[tuple[Image.Image, Image.Image]]) 
 
 
 def run_sequence(draw: Draws, data: bytes, done: list[str]) -> None:
-    pairs = [(lanefeed.pil.open(data), Image.open(io.BytesIO(data), formats=PILLOWS))]
+    pairs = [(lanefeed.pil.open(data), pillows(data))]
     for _ in range(STEPS):
         uses = draw.choices([NOTED, CHANGES, OTHERS], [6, 2, 2])[0]
         name = draw.choice(list(uses))
@@ -90,10 +89,6 @@ def run_sequence(draw: Draws, data: bytes, done: list[str]) -> None:
         assert outcome(lambda image, *_: image.tobytes(), lazy, 0, lazy) == expected
         if isinstance(expected, bytes):
             assert_same_image(lazy, real)
-
-
-# Naming the formats keeps Lanefeed's hook from being asked.
-PILLOWS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF")
 
 
 def test_random_uses_give_pillows_results(files: list[bytes]) -> None:

@@ -20,7 +20,7 @@ _MAX_SIDE = 1 << 15
 _MAX_PIXELS = 1 << 27
 _MAX_COEFFICIENT = 1e6
 _MAX_RADIUS = 1000
-_NUMBERS = (int, float, np.integer, np.floating)
+_NUMBERS: tuple[Any, ...] = (int, float, np.integer, np.floating)
 _ODD = (TypeError, ValueError, OverflowError, LookupError)
 
 # By the numbers of Pillow's Resampling, Transpose and Transform.

@@ -11,13 +11,12 @@ import sys
 from typing import Any
 
 import PIL.Image
+from PIL.Image import Image
 
 from .. import _core
 from . import _arguments
 from ._context import count_for_pillow, current_tally
 from ._node import CHANNELS, Node, node_of_pixels
-
-Image = PIL.Image.Image
 
 # Pillow is done with a smaller image by the time that its ops are noted.
 LEAST_PIXELS = 64 * 64
@@ -92,6 +91,9 @@ class LazyImage(Image):  # type: ignore[misc,unused-ignore]
     _pending: Pending
     _im: Any = _MadeOnUse()
 
+    def _has_pixels(self) -> bool:
+        return self.__dict__.get("_im") is not None
+
     def _noted(self) -> Node | None:
         """The image's node, for as long as nobody has had its pixels."""
         if "_im" in self.__dict__:
@@ -141,7 +143,8 @@ class LazyImage(Image):  # type: ignore[misc,unused-ignore]
         return pending_image(node.then(("grayscale", CHANNELS[mode]), None, mode), self)
 
     def crop(self, box: Any = None) -> Image:
-        return self._derive(_arguments.crop(box)) or super().crop(box)
+        sized = None if self._has_pixels() else _arguments.crop(box)
+        return self._derive(sized) or super().crop(box)
 
     def resize(
         self, size: Any, resample: Any = None, box: Any = None, reducing_gap: Any = None
@@ -151,7 +154,8 @@ class LazyImage(Image):  # type: ignore[misc,unused-ignore]
         return self._derive(sized, costly) or super().resize(size, resample, box, reducing_gap)
 
     def transpose(self, method: Any) -> Image:
-        return self._derive(_arguments.transpose(self.size, method)) or super().transpose(method)
+        sized = None if self._has_pixels() else _arguments.transpose(self._size, method)
+        return self._derive(sized) or super().transpose(method)
 
     def transform(
         self,
@@ -199,6 +203,9 @@ class LazyImage(Image):  # type: ignore[misc,unused-ignore]
         if node is None:
             return super().histogram(mask, extrema)  # type: ignore[no-any-return,unused-ignore]
         return _core.histogram(node.kept_pixels())
+
+    def getpalette(self, rawmode: Any = "RGB") -> Any:
+        return super().getpalette(rawmode) if self._node() is None else None
 
     def tobytes(self, encoder_name: str = "raw", *args: Any) -> bytes:
         """NumPy takes an image through this."""

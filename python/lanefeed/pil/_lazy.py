@@ -7,6 +7,7 @@ import numpy as np
 import PIL.Image
 import PIL.JpegImagePlugin
 from PIL import ImageEnhance
+from PIL.Image import Image
 
 from .._arrays import dtype_name, image_shape, storage_type
 from .._errors import ArgumentError
@@ -34,7 +35,6 @@ __all__ = [
     "with_op",
 ]
 
-Image = PIL.Image.Image
 Value = TypeVar("Value")
 
 _ENHANCERS = {
@@ -146,10 +146,9 @@ def realize(value: Value) -> Value:
 
 def _realize(value: Any, seen: set[int]) -> None:
     if isinstance(value, LazyImage):
-        image: Any = value
-        if isinstance(value, LazyFile) and image.fp is not None:
-            image.load()
-        make_plain(image)
+        if isinstance(value, LazyFile):
+            value._load_or_fail_later()
+        make_plain(value)
     elif isinstance(value, list | tuple | dict) and id(value) not in seen:
         seen.add(id(value))
         items = list(value.values()) if isinstance(value, dict) else value

@@ -12,13 +12,14 @@ from .._checks import check_type
 from .._index import SeekIndex
 from ._context import Settings, Tally, count_for_pillow, current
 from ._errors import raise_as_data_error
-from ._file import make_lazy
-from ._image import LEAST_PIXELS
+from ._file import join_errors, make_lazy
 from ._version import unknown_pillow
 
 _PLUGIN = "LANEFEED"
 # A file of another format may be huge, and be read only in part.
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP")
+# A smaller file that gets only a crop or a flip would take longer than in Pillow.
+_LEAST_PIXELS = 128 * 128
 # With these a plugin tells Pillow that a file is not of its format.
 _DECLINED = (SyntaxError, IndexError, TypeError, struct.error)
 
@@ -120,10 +121,12 @@ def _open_lazily(file: Any, name: Any, settings: Settings) -> Any:
         return None
     if name:
         file.close()
-    is_tiny = width * height < LEAST_PIXELS
-    if is_tiny and settings.tally is not None:
-        settings.tally.pillow["all work on a tiny image, where it is the faster"] += 1
-    if (settings.data_errors or not is_tiny) and _is_pillows(type(image)):
+    if width * height < _LEAST_PIXELS:
+        if settings.tally is not None:
+            settings.tally.pillow["all work on a tiny image, where it is the faster"] += 1
+        if settings.data_errors and _is_pillows(image):
+            join_errors(image)
+    elif _is_pillows(image):
         make_lazy(image, settings.data_errors, settings.index)
     return image
 
@@ -138,8 +141,12 @@ def _open_plainly(file: Any, name: Any, settings: Settings) -> Any:
     try:
         # Pillow has read a pipe into memory, and it cannot be opened again.
         if not name or isinstance(file, io.BytesIO):
-            return PIL.Image.open(file)
-        with file:
-            return PIL.Image.open(name)
+            image = PIL.Image.open(file)
+        else:
+            with file:
+                image = PIL.Image.open(name)
     finally:
         current.calls.pop()
+    if _is_pillows(image):
+        join_errors(image)
+    return image
