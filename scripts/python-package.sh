@@ -19,3 +19,18 @@ use_python_package() {
   "${install[@]}" --target "$site/lanefeed" --no-deps "$wheel" >&2
   export PYTHONPATH=$site/lanefeed:$site/others:$site/timm
 }
+
+# Call it after use_python_package. It adds the other libraries of examples/python/accelerate/.
+use_ecosystem() {
+  local site=$root/build/python-package/ecosystem requirements=$root/tests/ecosystem/requirements.txt
+  local install=("$root/dev" python -m pip install --quiet --disable-pip-version-check
+    --root-user-action ignore --target "$site")
+  if ! cmp -s "$requirements" "$site/requirements.txt"; then
+    rm -rf "$site"
+    PYTHONPATH='' "${install[@]}" -r "$requirements" >&2
+    # With its dependencies, pip would fetch a second torch.
+    PYTHONPATH='' "${install[@]}" --no-deps open_clip_torch >&2
+    cp "$requirements" "$site/"
+  fi
+  export PYTHONPATH=$PYTHONPATH:$site:$root/examples/python/accelerate
+}

@@ -95,12 +95,12 @@ def test_a_copy_has_its_own_transform(photos, duplicate):
 
 
 def test_its_repr_says_which_steps_are_left_to_python(photos):
-    dataset = accelerate(ImageFolder(photos, v1.Compose([TRAIN, v1.RandAugment(), v1.ToTensor()])))
+    steps = [TRAIN, v1.ToTensor(), v1.RandomErasing(1)]
+    dataset = accelerate(ImageFolder(photos, v1.Compose(steps)))
+    dataset[0]
     *_, native, rest = map(str.strip, repr(dataset).splitlines())
-    assert native == "Run by Lanefeed: decoding, RandomResizedCrop, RandomHorizontalFlip"
-    assert rest.startswith("Left to Python: RandAugment, ToTensor (RandAugment is not among")
-    dataset.transform = EVAL
-    assert repr(dataset).endswith("Left to Python: nothing")
+    assert native == "Run by Lanefeed: decoding, RandomResizedCrop, RandomHorizontalFlip, ToTensor"
+    assert rest == "Left to Python: RandomErasing (runs on a tensor)"
 
 
 def test_trouble_with_the_index_file_is_a_warning(photos, tmp_path):
@@ -145,8 +145,7 @@ def test_a_subclasss_own_getitem_is_called(photos):
     first, second, index = accelerate(TwoViews(photos, TRAIN))[2]
     assert (first.size, index) == ((16, 16), 2)
     assert first != second
-    with pytest.raises(lf.ArgumentError, match="its size"):
-        accelerate(Peeks(photos, TRAIN))[0]
+    assert accelerate(Peeks(photos, TRAIN))[0] == Peeks(photos, TRAIN)[0]
 
 
 def test_a_step_of_ones_own_sees_the_metadata(tmp_path):
@@ -173,7 +172,9 @@ def test_a_bad_file_is_named_and_pillows_switches_hold(photos, tmp_path, monkeyp
 
 
 def test_what_it_cannot_wrap_is_named(photos):
-    with pytest.raises(lf.ArgumentError, match="list, not a torchvision ImageFolder"):
-        accelerate([1, 2])
-    with pytest.raises(lf.ArgumentError, match="opens its files with open"):
-        accelerate(ImageFolder(photos, loader=Image.open))
+    with pytest.raises(lf.ArgumentError, match=r"a Compose has neither.*torch\.compile"):
+        accelerate(TRAIN)
+    with pytest.raises(lf.ArgumentError, match="not a path"):
+        accelerate(photos)
+    with pytest.raises(lf.ArgumentError, match="draws cannot be 'same'"):
+        accelerate(ImageFolder(photos), draws="same")

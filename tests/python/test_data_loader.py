@@ -325,9 +325,8 @@ def test_a_wrapper_of_ones_own_gets_a_hint(photos):
         def __init__(self, subset):
             self.subset = subset
 
-    for use in (DataLoader, accelerate):
-        with pytest.raises(lf.ArgumentError, match=r"Transformed.*`subset`.*before you wrap it"):
-            use(Transformed(data.Subset(ImageFolder(photos), [0])))
+    with pytest.raises(lf.ArgumentError, match=r"Transformed.*`subset`.*before you wrap it"):
+        DataLoader(Transformed(data.Subset(ImageFolder(photos), [0])))
 
 
 def test_a_path_or_a_source_is_not_taken_for_a_data_set(photos):

@@ -1,13 +1,16 @@
-"""Lanefeed for torchvision's ImageFolder.
+"""Lanefeed for PyTorch.
 
-`accelerate(dataset)` speeds up any recipe in any loader. `DataLoader` does the whole job on
-Lanefeed's threads, for the recipes that it knows in full.
+`accelerate(dataset)` speeds up any data set in any loader, `compile(transform)` does so for a
+transform alone, and `compare(dataset)` checks the samples. `DataLoader` does the whole job on
+Lanefeed's threads, for an ImageFolder with a recipe that it knows in full.
 """
 
 from .._public import publish as _publish
 from ._accelerate import accelerate
+from ._compare import Comparison, compare
+from ._compile import compile
 from ._data_loader import DataLoader
 
-__all__ = ["DataLoader", "accelerate"]
+__all__ = ["Comparison", "DataLoader", "accelerate", "compare", "compile"]
 
 _publish(globals(), __all__)

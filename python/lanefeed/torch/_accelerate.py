@@ -1,171 +1,129 @@
-"""A data set that decodes and runs its leading steps natively, inside any loader."""
+"""Makes any data set faster, inside any loader."""
 
-import copy
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, NoReturn, TypeVar
+import contextlib
+import os
+from collections.abc import Iterator
+from typing import Any, Literal, TypeVar
 
-from torch.utils.data import ConcatDataset, Dataset, Subset
+from torch.utils.data import ConcatDataset, IterableDataset, Subset
 
 from .._build_index import open_index_file
-from .._errors import ArgumentError, warn
+from .._errors import ArgumentError, Error, warn
 from .._index import SeekIndex, check_index
+from .._sources import Source
 from .._types import Path
+from ._call import Accelerator, Blur
 from ._datasets import catalog_of, check_folder, copy_of
-from ._geometry import name_of
-from ._recipe import RESIZE_IN_TORCH, Recipe, describe, split
-from ._runner import Runner
+from ._folders import inherits_reading, is_plain_folder, opens_with_pillow
+from ._proxy import is_accelerated, is_data_set, keeps_own_draws, proxy_of
+from ._recipe import RESIZE_IN_TORCH, describe, split
 
 Data = TypeVar("Data")
 
 
-def accelerate(dataset: Data, *, index: Path = "memory", index_max_bytes: int = 0) -> Data:
-    """Wraps a torchvision ImageFolder, or a Subset or ConcatDataset of them, for any loader.
+def accelerate(
+    dataset: Data,
+    *,
+    draws: Literal["auto", "original"] = "auto",
+    blur: Blur = "exact",
+    index: Path = "memory",
+    index_max_bytes: int = 0,
+) -> Data:
+    """Wraps any map-style or iterable data set, to give the same samples sooner, in any loader.
 
-    Decoding and the leading steps that Lanefeed knows run natively, with draws from torch's
-    generator. The remaining transforms get the PIL image or tensor that they expect. The wrapper
-    reads and sets the attributes of `dataset`, so a later change of `transform` holds. A
-    `copy.copy` of it has attributes of its own. Its `repr` says which steps are left to Python.
+    The data set's own code runs on the data set itself. While it does, Pillow's images are lazy,
+    and their decoding, steps and conversion to a tensor run natively. The samples and the random
+    draws stay the same, bit for bit. The wrapper passes the data set's `isinstance` checks, and
+    reads and sets its attributes. A `copy.copy` of it has attributes of its own. Printing it shows
+    what has run natively, and what has not. If nothing does, it warns once.
 
-    `index` is the seek index: "off", a file that all workers share and that is built if it is
-    missing, or "memory", where each worker keeps up to `index_max_bytes` of its own. That is none
-    by default, since a worker seldom meets a file twice; its decoder is still faster than with
-    "off". If the file cannot be written or read, it warns and goes on in memory. Another data
-    set's index file is kept and used, with a warning.
+    There is one exception, unless `draws` is "original". For a torchvision ImageFolder with no
+    `__getitem__` of its own, or a Subset or ConcatDataset of them, the leading crops and flips are
+    drawn natively from a seed of torch's. They have the same distributions, but other values.
 
-    Raises ArgumentError for another kind of data set, one with its own `loader`, or a bad option.
-    Taking a sample raises DataError for a bad file. It is as thread-safe as `dataset`.
+    `blur="fast"` also runs torchvision's GaussianBlur natively, within one level of its bytes.
+
+    `index` is the seek index: "off", a file that all workers share, or "memory", where each worker
+    keeps up to `index_max_bytes` of its own. That is none by default, since a worker seldom meets a
+    file twice; its decoder is still faster than with "off". For folders, a missing file is built.
+    If the file cannot be written or read, it warns and goes on in memory. Another data set's index
+    file is kept and used, with a warning.
+
+    Raises ArgumentError for what is no data set, or a bad option. Taking a sample raises what
+    Pillow raises for a bad file, which for a folder is also a DataError. It is as thread-safe as
+    `dataset`.
     """
     check_index(index)
-    folders: list[Any] = []
-    result = _wrap(dataset, folders)
-    seek_index = _open_index(index, index_max_bytes, folders)
-    for folder in folders:
-        folder._lanefeed_index = seek_index
+    if draws not in ("auto", "original"):
+        raise ArgumentError(f"draws cannot be {draws!r}: give 'auto' or 'original'")
+    if isinstance(dataset, str | os.PathLike | Source):
+        check_folder(dataset)
+    if not is_data_set(dataset):
+        raise ArgumentError(
+            f"accelerate takes a data set, and a {type(dataset).__name__} has neither __getitem__ "
+            "nor __iter__. For a transform, use lanefeed.torch.compile"
+        )
+    real = _unwrapped(dataset)
+    accelerator = Accelerator(f"the {type(real).__name__}", blur)
+    if not isinstance(real, IterableDataset):
+        with contextlib.suppress(Exception):  # it need not have a length
+            accelerator.trial_samples = min(accelerator.trial_samples, max(len(real), 4))
+    folders = list(_parts_of(real))
+    if all(map(opens_with_pillow, folders)):
+        result = _wrap_folders(dataset, accelerator, draws == "auto")
+    else:
+        result, folders = proxy_of(real, accelerator), []
+    accelerator.index = _open_index(index, index_max_bytes, folders)
     return result  # type: ignore[no-any-return]
+
+
+def _unwrapped(dataset: Any) -> Any:
+    return dataset._lanefeed_wrapped if is_accelerated(dataset) else dataset
+
+
+def _only_selects(dataset: Any) -> bool:
+    bases = (Subset, ConcatDataset)
+    return any(isinstance(dataset, base) and inherits_reading(dataset, base) for base in bases)
+
+
+def _parts_of(dataset: Any) -> Iterator[Any]:
+    dataset = _unwrapped(dataset)
+    if isinstance(dataset, Subset | ConcatDataset):
+        for part in [dataset.dataset] if isinstance(dataset, Subset) else dataset.datasets:
+            yield from _parts_of(part)
+    else:
+        yield dataset
+
+
+def _wrap_folders(dataset: Any, accelerator: Accelerator, own_draws: bool) -> Any:
+    """Each folder gets a wrapper, in a copy of the Subset or ConcatDataset that holds it."""
+    real = _unwrapped(dataset)
+    if _only_selects(real):
+        outer = copy_of(real)
+        if isinstance(real, Subset):
+            outer.dataset = _wrap_folders(real.dataset, accelerator, own_draws)
+        else:
+            outer.datasets = [_wrap_folders(part, accelerator, own_draws) for part in real.datasets]
+        return proxy_of(outer, accelerator)
+    own_draws = own_draws and is_plain_folder(real) and (real is dataset or keeps_own_draws(dataset))
+    if own_draws and (parts := split(real.transform)).reason == RESIZE_IN_TORCH:
+        warn(f"{describe(parts.rest[0])} stays in torch, and slow, since it {parts.reason}")
+    accelerator.data_errors |= not own_draws
+    return proxy_of(real, accelerator, own_draws)
 
 
 def _open_index(index: Path, max_bytes: int, folders: list[Any]) -> SeekIndex | None:
     if index == "off":
         return None
+    if index != "memory" and not folders:
+        try:
+            return SeekIndex(index, max_bytes=max_bytes)
+        except Error as error:
+            warn(
+                f"{error}. Only a folder's index is built for it, so make this one with "
+                "lanefeed.build_seek_index; keeping an index in memory instead"
+            )
     samples = [] if index == "memory" else [s for folder in folders for s in folder.samples]
     if not samples:
         return SeekIndex(max_bytes=max_bytes)
     return open_index_file(catalog_of(samples), index, max_bytes)
-
-
-def _wrap(dataset: Any, folders: list[Any]) -> Any:
-    if isinstance(dataset, Subset | ConcatDataset):
-        outer = copy_of(dataset)
-        if isinstance(dataset, Subset):
-            outer.dataset = _wrap(dataset.dataset, folders)
-        else:
-            outer.datasets = [_wrap(part, folders) for part in dataset.datasets]
-        return outer
-    dataset = getattr(dataset, "_lanefeed_wrapped", dataset)
-    check_folder(dataset)
-    parts = split(dataset.transform)
-    if parts.reason == RESIZE_IN_TORCH:
-        warn(f"{describe(parts.rest[0])} stays in torch, and slow, since it {parts.reason}")
-    folders.append(Accelerated(dataset))
-    return folders[-1]
-
-
-class Accelerated(Dataset):  # type: ignore[misc,type-arg,unused-ignore]
-    """Calls the data set's own `__getitem__`, on a copy with another `loader` and `transform`."""
-
-    def __init__(self, dataset: Any) -> None:
-        self._lanefeed_wrapped = dataset
-        self._lanefeed_index: SeekIndex | None = None
-        self._lanefeed_runner: Runner | None = None
-
-    def __len__(self) -> int:
-        return len(self._lanefeed_wrapped)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._lanefeed_view()[index]
-
-    def __getitems__(self, indices: Sequence[Any]) -> Any:
-        view = self._lanefeed_view()
-        if hasattr(view, "__getitems__"):
-            return view.__getitems__(indices)
-        return [view[index] for index in indices]
-
-    def _lanefeed_view(self) -> Any:
-        """Reads the transform anew each time, since callers replace it and change its steps."""
-        view = copy_of(self._lanefeed_wrapped)
-        check_folder(view)
-        parts = split(view.transform)
-        index = self._lanefeed_index  # None is "off"
-        options = replace(parts.recipe.decode_options(), index=index, libjpeg_only=index is None)
-        runner = self._lanefeed_runner
-        if runner is None or (runner.recipe, runner.options) != (parts.recipe, options):
-            runner = self._lanefeed_runner = Runner(parts.recipe, options)
-        # The caller's own code may look at the metadata, as ImageOps.exif_transpose does.
-        own_code = view.transform is None or any(
-            name_of(step) in ("", "v1.Lambda", "v2.Lambda") for step in parts.rest
-        )
-        if parts.recipe == Recipe():
-            view.loader = lambda path: runner.run(path, own_code)
-            return view
-
-        original = view.transform
-
-        def transform(image: Any, *more: Any) -> Any:
-            if not isinstance(image, UndecodedImage):
-                return original(image, *more)
-            if more:
-                return original(self._lanefeed_wrapped.loader(image.path), *more)
-            result = runner.run(image.path, own_code)
-            for step in parts.rest:
-                result = step(result)
-            return result
-
-        view.loader, view.transform = UndecodedImage, transform
-        return view
-
-    def __getattr__(self, name: str) -> Any:
-        # Unpickling asks for names before there is a data set to ask.
-        if name.startswith(("_lanefeed_", "__")):
-            raise AttributeError(name)
-        return getattr(self._lanefeed_wrapped, name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name.startswith(("_lanefeed_", "__")):
-            object.__setattr__(self, name, value)
-        else:
-            setattr(self._lanefeed_wrapped, name, value)
-
-    def __copy__(self) -> "Accelerated":
-        """Copies the data set too, since that is where the attributes are."""
-        other = Accelerated(copy.copy(self._lanefeed_wrapped))
-        other._lanefeed_index = self._lanefeed_index
-        return other
-
-    def __repr__(self) -> str:
-        parts = split(self._lanefeed_wrapped.transform)
-        rest = "nothing"
-        if parts.rest:
-            names = [describe(step) for step in parts.rest]
-            rest = f"{', '.join(names)} ({names[0]} {parts.reason})"
-        return (
-            f"{self._lanefeed_wrapped!r}\n"
-            f"    Run by Lanefeed: {', '.join(['decoding', *map(describe, parts.native)])}\n"
-            f"    Left to Python: {rest}"
-        )
-
-
-class UndecodedImage:
-    """Stands for a file between `loader` and `transform`, so that only its crop is decoded."""
-
-    def __init__(self, path: Any) -> None:
-        self.path = path
-
-    def __getattr__(self, name: str) -> NoReturn:
-        if name.startswith("__") and name != "__array_interface__":
-            raise AttributeError(name)
-        raise ArgumentError(
-            f"the data set's __getitem__ uses the image (its {name}) before `transform`, but "
-            "accelerate decodes it only there: do that in a transform, or open the image with "
-            "torchvision.datasets.folder.default_loader"
-        )

@@ -2,15 +2,19 @@
 
 import io
 import os
+from functools import partial
 from typing import Any
 
+import numpy as np
 import PIL.Image
 import torch
 from torchvision import tv_tensors
 
 from .._codec import DecodeOptions
+from .._errors import DataError
 from .._files import naming, read_file
 from .._pipeline import Pipeline
+from ..pil._lazy import as_data_error
 from ._recipe import Recipe, installed_pillow
 from ._tensors import tensor_of
 
@@ -26,9 +30,14 @@ class Runner:
         recipe = self.recipe
         seed = int(torch.empty((), dtype=torch.int64).random_()) if self._is_random else 0
         layout: Any = "nhwc" if recipe.kind == "pil" else "nchw"
-        with naming(os.fsdecode(path)):
-            data = read_file(path, self.options.max_file_bytes)
-            array = self._pipeline.run(data, seed=seed, dtype=recipe.dtype, layout=layout)
+        run = partial(self._pipeline.run, seed=seed, dtype=recipe.dtype, layout=layout)
+        try:
+            with naming(os.fsdecode(path)):
+                data = read_file(path, self.options.max_file_bytes)
+                array = run(data)
+        except DataError as error:
+            data, pixels = _ask_pillow(path, "L" if recipe.gray else "RGB", error)
+            array = run(pixels)
         if recipe.kind == "pil":
             height, width, _ = array.shape
             image = PIL.Image.frombytes("L" if recipe.gray else "RGB", (width, height), array)
@@ -39,6 +48,27 @@ class Runner:
             return array
         tensor = tensor_of(array)
         return tv_tensors.Image(tensor) if recipe.kind == "image" else tensor
+
+
+def _ask_pillow(path: Any, mode: str, refusal: DataError) -> tuple[bytes, Any]:
+    """The file and its pixels, if Pillow loads what Lanefeed has refused.
+
+    Otherwise the error is of Pillow's class too, and has the words of both.
+    """
+    try:
+        with open(path, "rb") as file:
+            pixels = np.asarray(PIL.Image.open(file).convert("RGB").convert(mode))
+            file.seek(0)
+            return file.read(), pixels
+    except MemoryError:
+        raise
+    except Exception as error:
+        joined = as_data_error(error)
+        if not isinstance(joined, DataError):
+            raise refusal from error
+        if joined.errno is None:
+            joined.args = (f"{refusal} (Pillow says: {error})",)
+        raise joined from None
 
 
 def _metadata(data: bytes) -> Any:

@@ -1,0 +1,178 @@
+"""Times a first epoch's samples from data sets of many kinds, with and without `accelerate`."""
+
+import itertools
+import platform
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import dino_views
+import example_data
+import hugging_face
+import pandas_table
+import timm.data
+import timm_training
+import torch
+import torchvision_sets
+import webdataset_captions
+from harness.arguments import Parser
+from harness.page import Page
+from harness.photos import jpegs
+from harness.rounds import alternate, ratios, with_range
+from harness.versions import torchvision_versions
+from PIL import Image
+from torchvision import datasets, transforms
+
+from lanefeed.torch import accelerate, compare
+from lanefeed.torch._generators import seed_all
+
+BATCH_SIZE = 8
+OWN_CLASS, EXAMPLES, LITTLE = "a class of one's own", "the examples", "little to gain"
+
+
+class Files:
+    def __init__(self, transform: Any, root: Path) -> None:
+        self.transform, self.paths = transform, sorted(root.glob("*/*"))
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def __getitem__(self, index: int) -> Any:
+        return self.transform(Image.open(self.paths[index]).convert("RGB")), index
+
+
+def tiny_pngs(photos: list[Path], root: Path) -> None:
+    (root / "all").mkdir()
+    for number, photo in enumerate(photos):
+        for copy in range(8):
+            Image.open(photo).convert("RGB").resize((32, 32)).save(root / f"all/{number}-{copy}.png")
+
+
+def timms(root: Path) -> Any:
+    dataset = timm_training.make_dataset(root)
+    timm_training.make_loader(dataset)
+    return dataset
+
+
+def shards(root: Path) -> Any:
+    return webdataset_captions.make_dataset(f"{root}/shard-{{0..1}}.tar")
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str
+    name: str
+    layout: example_data.Layout
+    make: Callable[[Path], Any]
+    draws: Any = "original"
+
+
+def cases() -> Iterator[Case]:
+    folders = example_data.class_folders
+    deit = timm.data.create_transform(
+        224,
+        is_training=True,
+        auto_augment="rand-m9-mstd0.5-inc1",
+        interpolation="bicubic",
+        re_prob=0.25,
+        re_mode="pixel",
+    )
+    yield Case(OWN_CLASS, "DeiT's recipe", folders, partial(Files, deit))
+    yield Case(OWN_CLASS, "DINO's views", folders, partial(Files, dino_views.MultiCrop()))
+
+    example = partial(Case, EXAMPLES)
+    yield example("timm's loader", folders, timms)
+    yield example("Food101, training", example_data.food101, torchvision_sets.food101)
+    yield example("Food101, evaluation", example_data.food101, torchvision_sets.evaluation)
+    yield example("VOCSegmentation", example_data.voc, torchvision_sets.segmentation)
+    yield example("CocoDetection", example_data.coco, torchvision_sets.detection)
+    yield example("pandas", example_data.scores_csv, pandas_table.Scores)
+    yield example("DINO on ImageFolder", folders, dino_views.make_dataset)
+    yield example("Hugging Face, mapped", example_data.parquet, hugging_face.mapped)
+    yield example("Hugging Face, streamed", example_data.parquet, hugging_face.streamed)
+    yield example("WebDataset", example_data.captioned_shards, shards)
+
+    steps = [transforms.RandomCrop(32, 4), transforms.RandomHorizontalFlip(), transforms.ToTensor()]
+    recipes = {
+        "a `Lambda`, then a crop": transforms.Compose([transforms.Lambda(lambda x: x), *steps]),
+        "only a `Lambda`": transforms.Lambda(lambda image: image.tobytes()),
+    }
+    for name, recipe in recipes.items():
+        yield Case(LITTLE, f"32 px PNGs, {name}", tiny_pngs, partial(Files, recipe))
+        folder = partial(datasets.ImageFolder, transform=recipe)
+        yield Case(LITTLE, f"32 px PNGs in an ImageFolder, {name}", tiny_pngs, folder, "auto")
+    tensors = torch.utils.data.TensorDataset(torch.zeros(4096, 3, 32, 32), torch.zeros(4096))
+    yield Case(LITTLE, "tensors in memory", lambda *_: None, lambda _: tensors)
+
+
+def seconds_a_sample(dataset: Any, turns: Iterator[int]) -> float:
+    """Through torch's loader, in this process. Each round has a seed, the same for both ways."""
+    loader = torch.utils.data.DataLoader(dataset, BATCH_SIZE, collate_fn=len)
+    seed_all(next(turns))
+    start = time.process_time()
+    count: int = sum(loader)
+    return (time.process_time() - start) / count
+
+
+def measure(case: Case, photos: list[Path], rounds: int) -> tuple[list[float], list[float]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        case.layout(photos, Path(scratch))
+        plain = case.make(Path(scratch))
+        ways = {"plain": plain, "ours": accelerate(plain, draws=case.draws)}
+        if not (comparison := compare(ways["ours"], 16)).equal:
+            sys.exit(f"{case.name}: {comparison}")
+        contenders = {
+            name: partial(seconds_a_sample, dataset, itertools.count())
+            for name, dataset in ways.items()
+        }
+        times = alternate(contenders, rounds, warm_up=True)
+    return times["plain"], times["ours"]
+
+
+def main() -> None:
+    parser = Parser("accelerate", __doc__, rounds=5, photos=True)
+    parser.add_count("--samples", 120, "photos in a round")
+    parser.add_argument("--only", default="", metavar="TEXT", help="the data sets with it in their names; implies --print-only")
+    options = parser.parse()
+    options.print_only |= bool(options.only)
+    torch.set_num_threads(1)
+    every = jpegs(options.photos)
+    photos = every[:: max(len(every) // options.samples, 1)][: options.samples]
+
+    rows, gains = [], dict[str, dict[str, float]]()
+    for case in cases():
+        if options.only in case.name:
+            plain, ours = measure(case, photos, options.rounds)
+            gain = ratios(plain, ours)
+            gains.setdefault(case.group, {})[case.name] = median(gain)
+            times = (f"{median(seconds) * 1e6:,.0f}" for seconds in (plain, ours))
+            rows.append([case.group, case.name, *times, with_range(gain, 2)])
+            print(*rows[-1][1:], file=sys.stderr)
+
+    page = Page("accelerate", "Data sets under accelerate", options)
+    page.text(f"""Each data set is read through torch's DataLoader in one process, in batches of
+        {BATCH_SIZE} that are not stacked, with and without [`accelerate`](../accelerate.md). The
+        figures are CPU time for a sample, on {len(photos)} photos from the page cache, with no seek
+        index, as in a first epoch. The two ways alternate for {options.rounds} rounds, under the
+        same seeds. Times are medians, and ratios are within a round, with their range. Before it is
+        timed, each data set must give the same samples both ways.
+
+        The class of one's own calls `Image.open(file).convert("RGB")`, and then its transform.
+        [The examples](../../examples/python/accelerate) are as they stand, but that WebDataset
+        reads local files. Where there is little to gain, what counts is that nothing is lost.""")
+    page.table(["", "data set", "µs without", "µs with", "speed-up"], rows)
+    for group, limit in ((OWN_CLASS, 4), (EXAMPLES, 2.5), (LITTLE, 1 / 1.05)):
+        if group in gains:
+            page.target(f"`accelerate`'s speed-up, {group}", "at least", round(limit, 3), "×", gains[group])
+    page.record.facts |= {"Python": platform.python_version(), **torchvision_versions()}
+    page.publish()
+
+
+if __name__ == "__main__":
+    main()

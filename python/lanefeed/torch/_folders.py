@@ -1,0 +1,98 @@
+"""torchvision's own folders, whose leading steps draw from one seed of torch's, natively."""
+
+import os
+import traceback
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import PIL.Image
+import torchvision
+from torchvision.datasets import DatasetFolder
+from torchvision.datasets.folder import default_loader, pil_loader
+
+from .._index import SeekIndex
+from ._hooks import current
+from ._hooks.compose import name_of, run_steps
+from ._recipe import Recipe, split
+from ._runner import Runner
+
+_LIBRARIES = ("torchvision.", "timm.", "torch.nn.")
+
+
+def opens_with_pillow(dataset: Any) -> bool:
+    if not issubclass(type(dataset), DatasetFolder):
+        return False
+    loader = getattr(dataset, "loader", None)
+    is_default = loader is default_loader and torchvision.get_image_backend() == "PIL"
+    return is_default or loader is pil_loader
+
+
+def inherits_reading(dataset: Any, base: type) -> bool:
+    methods = ("__getitem__", "__getitems__")
+    return all(getattr(type(dataset), name, None) is getattr(base, name, None) for name in methods)
+
+
+def is_plain_folder(dataset: Any) -> bool:
+    """Whether no code but torchvision's stands between its files and its transform."""
+    return opens_with_pillow(dataset) and inherits_reading(dataset, DatasetFolder)
+
+
+def from_pil_loader(error: BaseException) -> bool:
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_code is pil_loader.__code__ for frame, _ in frames)
+
+
+class FolderReader:
+    """Does what DatasetFolder.__getitem__ does. It runs within an accelerated call."""
+
+    def __init__(self) -> None:
+        self._runner: Runner | None = None
+
+    def read(self, folder: Any, index: SeekIndex | None, places: Sequence[Any]) -> list[Any]:
+        """Looks at the transform anew each time, since callers replace it and change its steps."""
+        call, parts = current.call, split(folder.transform)
+        options = replace(parts.recipe.decode_options(), index=index)
+        runner = self._runner
+        if runner is None or (runner.recipe, runner.options) != (parts.recipe, options):
+            runner = self._runner = Runner(parts.recipe, options)
+        is_bare = parts.recipe == Recipe()
+        # The caller's own code may look at the metadata, as ImageOps.exif_transpose does.
+        with_metadata = is_bare or any(map(_may_be_callers, parts.rest))
+
+        samples = []
+        for place in places:
+            path, target = folder.samples[place]
+            image = _open_with_pillow(path) if is_bare else None
+            if image is None:
+                image = runner.run(path, with_metadata)
+                if call is not None:
+                    for name in ("decoding", *map(name_of, parts.native)):
+                        call.note_native(name)
+            if call is not None:
+                image = run_steps(call, parts.rest, (image,))
+            else:
+                for step in parts.rest:
+                    image = step(image)
+            if folder.target_transform is not None:
+                target = folder.target_transform(target)
+            samples.append((image, target))
+        return samples
+
+
+def _may_be_callers(step: Any) -> bool:
+    return not type(step).__module__.startswith(_LIBRARIES) or name_of(step) == "Lambda"
+
+
+def _open_with_pillow(path: Any) -> PIL.Image.Image | None:
+    """Lazily, or for a tiny image plainly. The runner has the errors, and 16-bit grey, its way."""
+    try:
+        with open(os.fspath(path), "rb") as file:
+            image = PIL.Image.open(file)
+            if image.mode.startswith("I"):
+                return None
+            image = image.convert("RGB")
+    except Exception:
+        return None
+    image.info.pop("transparency", None)
+    return image
