@@ -51,7 +51,9 @@ def tiny_pngs(photos: list[Path], root: Path) -> None:
     (root / "all").mkdir()
     for number, photo in enumerate(photos):
         for copy in range(8):
-            Image.open(photo).convert("RGB").resize((32, 32)).save(root / f"all/{number}-{copy}.png")
+            Image.open(photo).convert("RGB").resize((32, 32)).save(
+                root / f"all/{number}-{copy}.png"
+            )
 
 
 def timms(root: Path) -> Any:
@@ -138,7 +140,12 @@ def measure(case: Case, photos: list[Path], rounds: int) -> tuple[list[float], l
 def main() -> None:
     parser = Parser("accelerate", __doc__, rounds=5, photos=True)
     parser.add_count("--samples", 120, "photos in a round")
-    parser.add_argument("--only", default="", metavar="TEXT", help="the data sets with it in their names; implies --print-only")
+    parser.add_argument(
+        "--only",
+        default="",
+        metavar="TEXT",
+        help="the data sets with it in their names; implies --print-only",
+    )
     options = parser.parse()
     options.print_only |= bool(options.only)
     torch.set_num_threads(1)
@@ -169,7 +176,9 @@ def main() -> None:
     page.table(["", "data set", "µs without", "µs with", "speed-up"], rows)
     for group, limit in ((OWN_CLASS, 4), (EXAMPLES, 2.5), (LITTLE, 1 / 1.05)):
         if group in gains:
-            page.target(f"`accelerate`'s speed-up, {group}", "at least", round(limit, 3), "×", gains[group])
+            page.target(
+                f"`accelerate`'s speed-up, {group}", "at least", round(limit, 3), "×", gains[group]
+            )
     page.record.facts |= {"Python": platform.python_version(), **torchvision_versions()}
     page.publish()
 

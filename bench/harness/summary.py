@@ -13,6 +13,7 @@ CONTENTS = {
     "recipe": "A whole sample with the index off; two threads; memory",
     "seek-index": "First and later epochs against torchvision, DALI and libjpeg-turbo",
     "python": "The ImageNet loop, with and without Lanefeed",
+    "accelerate": "Data sets of many kinds, with and without `accelerate`",
     "resize": "Pillow, and the fastest resizers that Python has",
     "kernels": "Every filter; flip and collate against `memcpy`",
     "loader-steps": "Steadiness, beside PyTorch's DataLoader",

@@ -98,7 +98,14 @@ def test_webdataset_from_s3(pictures, tmp_path, start):
         assert_same_shards(f"pipe:{get}shard-{{0..1}}.tar", start)
 
 
-SCRIPTS = (dino_views, hugging_face, pandas_table, timm_training, torchvision_sets, webdataset_captions)
+SCRIPTS = (
+    dino_views,
+    hugging_face,
+    pandas_table,
+    timm_training,
+    torchvision_sets,
+    webdataset_captions,
+)
 
 
 @pytest.mark.parametrize("example", SCRIPTS, ids=lambda example: example.__name__)

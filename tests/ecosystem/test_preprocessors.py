@@ -11,7 +11,10 @@ from same import assert_alike, printed
 from lanefeed.torch import accelerate, compile
 
 OPEN_CLIP = {
-    "training": {"is_train": True, "aug_cfg": {"color_jitter": (0.3,) * 4, "color_jitter_prob": 0.8}},
+    "training": {
+        "is_train": True,
+        "aug_cfg": {"color_jitter": (0.3,) * 4, "color_jitter_prob": 0.8},
+    },
     "shortest": {"is_train": False},
     "longest": {"is_train": False, "resize_mode": "longest", "fill_color": 9},
     "squash": {"is_train": False, "resize_mode": "squash"},
@@ -23,7 +26,9 @@ def test_open_clips_transforms(pictures, options):
     transform = open_clip.image_transform(99, **options)
     compiled = compile(transform)
     for seed, path in enumerate(pictures):
-        assert_alike(lambda p=path: compiled(Image.open(p)), lambda p=path: transform(Image.open(p)), seed)
+        assert_alike(
+            lambda p=path: compiled(Image.open(p)), lambda p=path: transform(Image.open(p)), seed
+        )
     assert printed(compiled)[1] == "nothing"
 
 
@@ -67,5 +72,7 @@ def test_exif_orientation_and_the_parts_of_a_split(pictures, tmp_path):
     parquet([turned] * 4, tmp_path)
     plain = hugging_face.mapped(tmp_path)
     ours, theirs = (one.train_test_split(0.5, seed=0)["test"] for one in (accelerate(plain), plain))
-    assert_alike(lambda: (ours[0], ours[:2], list(ours)), lambda: (theirs[0], theirs[:2], list(theirs)))
+    assert_alike(
+        lambda: (ours[0], ours[:2], list(ours)), lambda: (theirs[0], theirs[:2], list(theirs))
+    )
     assert "CLIPImageProcessorPil" in printed(ours)[0]

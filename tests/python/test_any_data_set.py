@@ -201,7 +201,9 @@ def test_it_finds_a_transform_anywhere_and_follows_changes(folder):
 
 
 def test_code_that_only_calls_pillow_gains_too(folder):
-    dataset = assert_accelerates(lambda: Files(folder, lambda x: x.crop((1, 2, 80, 70)).resize((9, 9))))
+    dataset = assert_accelerates(
+        lambda: Files(folder, lambda x: x.crop((1, 2, 80, 70)).resize((9, 9)))
+    )
     assert printed(dataset) == ("decoding, the caller's own crop, resize", "nothing")
 
 

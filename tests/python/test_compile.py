@@ -233,7 +233,9 @@ def test_v2_targets_come_out_as_torchvision_gives_them(files):
     size = {"canvas_size": (130, 150)}
     target = {
         "mask": tv_tensors.Mask(torch.from_numpy(noise(130, 150, 1)[:, :, 0] % 5)),
-        "boxes": tv_tensors.BoundingBoxes([[9, 9, 90, 80], [60, 50, 140, 120]], format="XYXY", **size),
+        "boxes": tv_tensors.BoundingBoxes(
+            [[9, 9, 90, 80], [60, 50, 140, 120]], format="XYXY", **size
+        ),
         "labels": torch.tensor([1, 2]),
     }
     if hasattr(tv_tensors, "KeyPoints"):
@@ -243,7 +245,9 @@ def test_v2_targets_come_out_as_torchvision_gives_them(files):
     recipe = v2.Compose([*steps, v2.ToImage(), v2.ToDtype(types, True), v2.Normalize(MEAN, STD)])
     compiled = compile(recipe)
     for seed in range(3):
-        assert_alike(lambda: compiled(files[0], target), lambda: recipe(load(files[0]), target), seed)
+        assert_alike(
+            lambda: compiled(files[0], target), lambda: recipe(load(files[0]), target), seed
+        )
     assert printed(compiled) == (
         "decoding, RandomResizedCrop, RandomRotation, ColorJitter, ToImage, ToDtype, Normalize",
         "nothing",
@@ -251,7 +255,11 @@ def test_v2_targets_come_out_as_torchvision_gives_them(files):
     # The first plain tensor is the one that v2 takes for the image.
     recipe = v2.Compose([v2.Resize(70), v2.PILToTensor(), v2.ToDtype(torch.float32, True)])
     label, photo = torch.ones(3, 9, 9, dtype=torch.uint8), load(files[0])
-    for sample in ({"x": photo, "y": label}, [label, photo], (photo, tv_tensors.Image(label), photo)):
+    for sample in (
+        {"x": photo, "y": label},
+        [label, photo],
+        (photo, tv_tensors.Image(label), photo),
+    ):
         assert_alike(lambda s=sample: compile(recipe)(s), lambda s=sample: recipe(s))
 
 
@@ -331,7 +339,9 @@ def test_a_later_version_of_a_function_runs_as_it_is(files, monkeypatch):
 
     monkeypatch.setattr(_functional_pil, "adjust_hue", shifted)
     monkeypatch.setattr(v1.Normalize, "forward", lambda _, tensor: tensor + torch.rand(1))
-    monkeypatch.setattr(v1.RandomResizedCrop, "get_params", lambda *_: (random.randrange(9),) * 2 + (80, 80))
+    monkeypatch.setattr(
+        v1.RandomResizedCrop, "get_params", lambda *_: (random.randrange(9),) * 2 + (80, 80)
+    )
     recipe = v1.Compose([v1.RandomResizedCrop(70), v1.ColorJitter(hue=0.3), *TAIL])
     assert "adjust_hue (has code that" in printed(assert_compiles(recipe, files))[1]
     monkeypatch.undo()

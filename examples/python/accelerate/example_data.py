@@ -75,7 +75,9 @@ def coco(photos: Photos, root: Path) -> None:
         shutil.copy(photo, root / f"{number}.jpg")
         with Image.open(photo) as image:
             width, height = image.size
-        images.append({"id": number, "file_name": f"{number}.jpg", "width": width, "height": height})
+        images.append(
+            {"id": number, "file_name": f"{number}.jpg", "width": width, "height": height}
+        )
         box = [width / 4, height / 4, width / 2, height / 3]
         objects.append({"id": number, "image_id": number, "category_id": 1, "bbox": box})
     listing = {"images": images, "annotations": objects, "categories": [{"id": 1, "name": "thing"}]}

@@ -17,8 +17,10 @@ def make_dataset(shards: str) -> Any:
 
 
 if __name__ == "__main__":
-    with example_data.laid_out(example_data.captioned_shards) as root:
-        with example_data.served(root) as url:
-            dataset = make_dataset(url + "/shard-{0..1}.tar")
-            dataset = lanefeed.torch.accelerate(dataset)  # the one line
-            example_data.show(dataset.shuffle(16, seed=0))
+    with (
+        example_data.laid_out(example_data.captioned_shards) as root,
+        example_data.served(root) as url,
+    ):
+        dataset = make_dataset(url + "/shard-{0..1}.tar")
+        dataset = lanefeed.torch.accelerate(dataset)  # the one line
+        example_data.show(dataset.shuffle(16, seed=0))

@@ -8,9 +8,10 @@ Lanefeed's threads, for an ImageFolder with a recipe that it knows in full.
 from .._public import publish as _publish
 from ._accelerate import accelerate
 from ._compare import Comparison, compare
-from ._compile import compile
+from ._compile import compile as compile
 from ._data_loader import DataLoader
 
-__all__ = ["Comparison", "DataLoader", "accelerate", "compare", "compile"]
+# A star import must not hide the built-in `compile`.
+__all__ = ["Comparison", "DataLoader", "accelerate", "compare"]
 
-_publish(globals(), __all__)
+_publish(globals(), [*__all__, "compile"])

@@ -45,7 +45,7 @@ def accelerate(
 
     `index` is the seek index: "off", a file that all workers share, or "memory", where each worker
     keeps up to `index_max_bytes` of its own. That is none by default, since a worker seldom meets a
-    file twice; its decoder is still faster than with "off". For folders, a missing file is built.
+    file twice. For folders, a missing file is built.
     If the file cannot be written or read, it warns and goes on in memory. Another data set's index
     file is kept and used, with a warning.
 
@@ -105,7 +105,9 @@ def _wrap_folders(dataset: Any, accelerator: Accelerator, own_draws: bool) -> An
         else:
             outer.datasets = [_wrap_folders(part, accelerator, own_draws) for part in real.datasets]
         return proxy_of(outer, accelerator)
-    own_draws = own_draws and is_plain_folder(real) and (real is dataset or keeps_own_draws(dataset))
+    own_draws = (
+        own_draws and is_plain_folder(real) and (real is dataset or keeps_own_draws(dataset))
+    )
     if own_draws and (parts := split(real.transform)).reason == RESIZE_IN_TORCH:
         warn(f"{describe(parts.rest[0])} stays in torch, and slow, since it {parts.reason}")
     accelerator.data_errors |= not own_draws

@@ -172,7 +172,7 @@ def _parts(value: Any, name: str, depth: int) -> Iterator[tuple[str, str]]:
     elif isinstance(value, Mapping | list | tuple | np.ndarray):
         yield name, f"a {kind}"
         fields = value if isinstance(value, Mapping) else dict(enumerate(value))
-    elif type(value).__repr__ is object.__repr__ or hasattr(value, "__dataclass_fields__"):
+    elif hasattr(value, "__dataclass_fields__") or " at 0x" in repr(value):
         yield name, f"a {kind}"
         fields = getattr(value, "__dict__", None) if depth < 4 else None
     else:

@@ -10,7 +10,7 @@ from .._errors import ArgumentError
 from ._call import Accelerator, Blur
 from ._generators import GeneratorStates
 from ._hooks import current
-from ._hooks.compose import name_of, run_steps
+from ._hooks.compose import is_librarys, name_of, run_steps
 from ._images import is_unread_jpeg, twin_of
 
 _ENCODED = (str, os.PathLike, bytes, bytearray, memoryview)
@@ -19,8 +19,8 @@ _ENCODED = (str, os.PathLike, bytes, bytearray, memoryview)
 def compile(transform: Any, *, blur: Blur = "exact") -> Any:
     """Makes a faster `transform`, with the same results and the same random draws, bit for bit.
 
-    `transform` is any callable on PIL images: a Compose of torchvision, timm or open_clip, an object
-    that holds some, a Hugging Face image processor, or a function. It is not changed, and later
+    `transform` is a callable on PIL images: a Compose of torchvision, timm or open_clip, a holder
+    of some, a Hugging Face image processor, or a function. It is not changed, and later
     changes to it hold. The result takes what it takes, and also a path or a file's bytes, which it
     opens as `Image.open(file).convert("RGB")` does. It can be pickled if `transform` can, and has
     its attributes. Printing it shows what has run natively, and what has not.
@@ -81,10 +81,9 @@ class Compiled:
             step = self.__wrapped__
             while type(step).__name__ == "Compose" and step.transforms:
                 step = step.transforms[0]
-            library = type(step).__module__.partition(".")[0]
-            if library == "transformers" or step is PIL.Image.open:
+            if type(step).__module__.startswith("transformers.") or step is PIL.Image.open:
                 self._lanefeed_opens_files = False
-            elif library in ("torchvision", "timm", "open_clip") and name_of(step) != "Lambda":
+            elif is_librarys(step):
                 self._lanefeed_opens_files = True
         return self._lanefeed_opens_files is not False
 

@@ -108,7 +108,9 @@ def _probe(mode: str, finish: Callable[[PIL.Image.Image], Finished]) -> Conversi
     probe = PIL.Image.frombytes(mode, (33, 9), levels.astype(np.uint8).tobytes())
     try:
         expected, *statistics = finish(probe)
-        mean, std = (torch.as_tensor(v, dtype=torch.float32).reshape(-1).tolist() for v in statistics)
+        mean, std = (
+            torch.as_tensor(v, dtype=torch.float32).reshape(-1).tolist() for v in statistics
+        )
     except Exception:  # the real steps will raise it again
         return None
     if type(expected) not in (torch.Tensor, tv_tensors.Image, np.ndarray):
@@ -117,7 +119,9 @@ def _probe(mode: str, finish: Callable[[PIL.Image.Image], Finished]) -> Conversi
     if dtype not in ("uint8", *_FLOATS) or getattr(expected, "requires_grad", False):
         return None
     normalizes = [Normalize(tuple(mean), tuple(std), scaling=scaling) for scaling in _SCALINGS]
-    for layout, normalize in itertools.product(_LAYOUTS, [None] if dtype == "uint8" else normalizes):
+    for layout, normalize in itertools.product(
+        _LAYOUTS, [None] if dtype == "uint8" else normalizes
+    ):
         conversion = Conversion(dtype, layout, normalize, probe, expected)
         try:
             if is_same(conversion(probe), expected):

@@ -46,10 +46,10 @@ def _way_round(dataset: Any) -> str:
         if is_ours or type(value).__name__ == "Accelerated":
             return (
                 f"it wraps one, in `{name}`. Give the ImageFolder the transform, and select from "
-                "it with torch.utils.data.Subset; or call accelerate on it before you wrap it, and "
-                "keep torch's DataLoader"
+                "it with torch.utils.data.Subset; or keep torch's DataLoader, and call accelerate "
+                "on it, after or before you wrap it"
             )
-    return "for others, use lanefeed.Loader with a FunctionSource"
+    return f"for others, {USE_ACCELERATE}, or lanefeed.Loader with a FunctionSource"
 
 
 def has_integer_targets(samples: list[Any]) -> bool:

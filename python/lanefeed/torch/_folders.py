@@ -13,11 +13,9 @@ from torchvision.datasets.folder import default_loader, pil_loader
 
 from .._index import SeekIndex
 from ._hooks import current
-from ._hooks.compose import name_of, run_steps
+from ._hooks.compose import is_librarys, name_of, run_steps
 from ._recipe import Recipe, split
 from ._runner import Runner
-
-_LIBRARIES = ("torchvision.", "timm.", "torch.nn.")
 
 
 def opens_with_pillow(dataset: Any) -> bool:
@@ -58,7 +56,7 @@ class FolderReader:
             runner = self._runner = Runner(parts.recipe, options)
         is_bare = parts.recipe == Recipe()
         # The caller's own code may look at the metadata, as ImageOps.exif_transpose does.
-        with_metadata = is_bare or any(map(_may_be_callers, parts.rest))
+        with_metadata = is_bare or not all(map(is_librarys, parts.rest))
 
         samples = []
         for place in places:
@@ -78,10 +76,6 @@ class FolderReader:
                 target = folder.target_transform(target)
             samples.append((image, target))
         return samples
-
-
-def _may_be_callers(step: Any) -> bool:
-    return not type(step).__module__.startswith(_LIBRARIES) or name_of(step) == "Lambda"
 
 
 def _open_with_pillow(path: Any) -> PIL.Image.Image | None:

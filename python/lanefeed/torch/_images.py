@@ -59,7 +59,9 @@ def unchanged_since(image: Any, then: Any) -> bool:
 
 def padded(image: Any, border: Any, mode: str, fill: tuple[int, ...]) -> Any:
     """`border` is one number, or a tuple of two or four. Nothing, for any but a plain border."""
-    sides = (border,) * 4 if type(border) is not tuple else border * 2 if len(border) == 2 else border
+    sides = (
+        (border,) * 4 if type(border) is not tuple else border * 2 if len(border) == 2 else border
+    )
     if len(sides) != 4 or not all(type(side) is int and side >= 0 for side in sides):
         return None
     left, top, right, bottom = sides

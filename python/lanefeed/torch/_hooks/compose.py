@@ -4,7 +4,7 @@ They also watch what becomes of the image, which is how printing can name the st
 """
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import torch
@@ -68,7 +68,7 @@ def run_steps(call: Any, steps: Sequence[Any], inputs: Inputs) -> Any:
     outputs, place = inputs[0], 0
     while place < len(steps):
         step, count = steps[place], 0
-        if _traits(type(step))[0] in STARTS_TENSOR:
+        if _path_of(step) in STARTS_TENSOR:
             count, outputs = _run_fused(call, steps[place:], inputs)
         if not count:
             outputs = _run_step(call, step, inputs)
@@ -77,11 +77,13 @@ def run_steps(call: Any, steps: Sequence[Any], inputs: Inputs) -> Any:
     return outputs
 
 
-@lru_cache(maxsize=1024)
-def _traits(kind: type) -> tuple[str, bool]:
-    """Its "module:name", and whether it is a library's own step."""
-    is_librarys = kind.__module__.startswith(_LIBRARIES) and kind.__name__ != "Lambda"
-    return f"{kind.__module__}:{kind.__qualname__}", is_librarys
+def _path_of(step: Any) -> str:
+    return f"{type(step).__module__}:{type(step).__qualname__}"
+
+
+def is_librarys(step: Any) -> bool:
+    """Whether a step is a library's own, and not the caller's."""
+    return str(type(step).__module__).startswith(_LIBRARIES) and type(step).__name__ != "Lambda"
 
 
 def _is_unaltered(step: Any) -> bool:
@@ -127,7 +129,7 @@ def _run_step(call: Any, step: Any, inputs: Inputs) -> Any:
         return run_steps(call, list(step), inputs)
     given = image = _first(inputs)
     is_image = isinstance(image, Image)
-    if is_image and _traits(type(step))[1] and (image := twin_of(given)) is not given:
+    if is_image and is_librarys(step) and (image := twin_of(given)) is not given:
         inputs = _with_first(inputs, image)
     if call.tally.pillow:
         call.note_pillows_work(None)
@@ -165,7 +167,7 @@ def _run_fused(call: Any, steps: Sequence[Any], inputs: Inputs) -> tuple[int, An
     is_alone = len(inputs) == 1 and image is inputs[0]
     key = []
     for step in steps:
-        name = _traits(type(step))[0]
+        name = _path_of(step)
         if name not in POINTWISE or not _is_unaltered(step):
             break
         state = step.__dict__
@@ -187,7 +189,7 @@ def _run_fused(call: Any, steps: Sequence[Any], inputs: Inputs) -> tuple[int, An
 
 
 def _finish(steps: Sequence[Any], image: Image) -> Finished:
-    if not all(is_known(_traits(type(step))[0]) for step in steps):
+    if not all(is_known(_path_of(step)) for step in steps):
         return None, 0, 1
     last = next((step for step in reversed(steps) if "mean" in vars(step)), None)
     result = _run_plainly(steps, (image,))

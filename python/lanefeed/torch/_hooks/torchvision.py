@@ -85,7 +85,9 @@ def _gaussian_blur(call: Any, original: Any, *arguments: Any, **options: Any) ->
     values = dict(zip(("kernel_size", "sigma"), arguments[1:], strict=False)) | options
     image, taps, sigmas = arguments[0], _pair(values.get("kernel_size")), _pair(values.get("sigma"))
     limit = min(_LARGEST_KERNEL, *image.size)
-    are_taps = taps and all(type(count) is int and count % 2 and 0 < count <= limit for count in taps)
+    are_taps = taps and all(
+        type(count) is int and count % 2 and 0 < count <= limit for count in taps
+    )
     if not (are_taps and sigmas and all(1e-3 < sigma < 1e3 for sigma in sigmas)):
         return original(*arguments, **options)
     return _without_info(with_op(image, "gaussian_blur", *taps, *map(float, sigmas)))
