@@ -11,10 +11,7 @@ from same import assert_alike, printed
 from lanefeed.torch import accelerate, compile
 
 OPEN_CLIP = {
-    "training": {
-        "is_train": True,
-        "aug_cfg": {"color_jitter": (0.3,) * 4, "color_jitter_prob": 0.8},
-    },
+    "training": {"is_train": True, "aug_cfg": {"use_timm": True, "color_jitter": 0.3}},
     "shortest": {"is_train": False},
     "longest": {"is_train": False, "resize_mode": "longest", "fill_color": 9},
     "squash": {"is_train": False, "resize_mode": "squash"},

@@ -91,13 +91,15 @@ def scores_csv(photos: Photos, root: Path) -> None:
 
 def parquet(photos: Photos, root: Path) -> None:
     import datasets
+    import pyarrow.parquet
 
     columns = {
         "image": [{"bytes": photo.read_bytes(), "path": photo.name} for photo in photos],
         "label": [number % 2 for number in range(len(photos))],
     }
-    table = datasets.Dataset.from_dict(columns).cast_column("image", datasets.Image())
-    table.to_parquet(root / "train.parquet")
+    features = datasets.Features({"image": datasets.Image(), "label": datasets.Value("int64")})
+    table = pyarrow.table(columns, schema=features.arrow_schema)
+    pyarrow.parquet.write_table(table, root / "train.parquet")
 
 
 def captioned_shards(photos: Photos, root: Path) -> None:
