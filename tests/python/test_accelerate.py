@@ -61,7 +61,7 @@ def test_index_off_means_libjpeg_alone(photos):
     for index in ("off", "memory"):
         dataset = accelerate(ImageFolder(photos, TRAIN), index=index)
         dataset[0]
-        assert dataset._lanefeed_runner.options.libjpeg_only == (index == "off")
+        assert dataset._lanefeed_reader.runner.options.libjpeg_only == (index == "off")
 
 
 def test_workers_and_epochs_draw_differently(photos):

@@ -47,6 +47,7 @@ class Accelerator:
         self._is_on_trial = True
         # Above zero while calls are passed straight on.
         self._calls_to_skip = 0
+        self._for_errors = lazy_opening(data_errors=True)
 
     def __getstate__(self) -> dict[str, Any]:
         names = ("subject", "blur", "index", "ledger", "trial_samples", "data_errors")
@@ -57,15 +58,20 @@ class Accelerator:
         self._start()
 
     def run(self, function: Callable[..., Result], *arguments: Any, samples: int = 1) -> Result:
-        if installer.is_off or self._calls_to_skip > 0:
-            self._calls_to_skip -= 1
+        if installer.is_off:
             return function(*arguments)
+        if self._calls_to_skip > 0:
+            self._calls_to_skip -= 1
+            if not self.data_errors:
+                return function(*arguments)
+            with self._for_errors:
+                return _realized(function(*arguments))
         call = Call(self)
         with call:
             result = function(*arguments)
             # Within another call, an image may stay lazy until that one ends.
             if call.outer is None:
-                _realize_all(result, 0)
+                _realized(result)
         if call.has_gained:
             self._has_gained = True
         elif not self._has_gained and call.outer is None:
@@ -78,8 +84,8 @@ class Accelerator:
         if self._has_gained or not self._samples:
             return
         is_first, self._is_on_trial = self._is_on_trial, False
-        # These two options change what a call gives, so no call may go without them.
-        if self.blur == "exact" and not self.data_errors:
+        # The fast blur gives other bytes, so no call may go without it.
+        if self.blur == "exact":
             self._calls_to_skip = _RETRY_EVERY
         if is_first and not self.ledger.has_gained() and self.ledger.claim_warning():
             left = self.ledger.left_text()
@@ -147,6 +153,11 @@ class Call:
             call.reports += 1
             call.has_gained |= is_gain
             call = call.outer
+
+
+def _realized(result: Result) -> Result:
+    _realize_all(result, 0)
+    return result
 
 
 def _realize_all(value: Any, depth: int) -> None:

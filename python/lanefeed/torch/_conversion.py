@@ -19,7 +19,9 @@ from .._errors import Error
 from .._steps import Normalize
 from .._types import Layout, Scaling
 from ..pil._arguments import fits
+from ..pil._image import is_worth_noting
 from ..pil._lazy import to_array
+from ._images import is_pending
 from ._tensors import tensor_of
 
 # What the real steps gave, and the mean and deviation to try.
@@ -55,6 +57,8 @@ def conversion_for(
 ) -> Conversion | None:
     """What does the work of `finish` for this image, if anything. `key` tells `finish` apart."""
     if not isinstance(image, PIL.Image.Image) or image.mode not in ("RGB", "L"):
+        return None
+    if not is_pending(image) and not is_worth_noting(image):
         return None
     # A mode of torch's, such as a default device, may change what the real steps give.
     if torch.overrides.has_torch_function_unary(None):

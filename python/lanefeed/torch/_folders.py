@@ -1,6 +1,5 @@
 """torchvision's own folders, whose leading steps draw from one seed of torch's, natively."""
 
-import os
 import traceback
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,6 +16,8 @@ from ._hooks.compose import is_librarys, name_of, run_steps
 from ._recipe import Recipe, split
 from ._runner import Runner
 
+_NO_STEPS = Recipe()
+
 
 def opens_with_pillow(dataset: Any) -> bool:
     if not issubclass(type(dataset), DatasetFolder):
@@ -26,9 +27,10 @@ def opens_with_pillow(dataset: Any) -> bool:
     return is_default or loader is pil_loader
 
 
-def inherits_reading(dataset: Any, base: type) -> bool:
-    methods = ("__getitem__", "__getitems__")
-    return all(getattr(type(dataset), name, None) is getattr(base, name, None) for name in methods)
+def inherits_reading(dataset: Any, base: Any) -> bool:
+    kind = type(dataset)
+    has_same_batches = getattr(kind, "__getitems__", None) is getattr(base, "__getitems__", None)
+    return has_same_batches and kind.__getitem__ is base.__getitem__
 
 
 def is_plain_folder(dataset: Any) -> bool:
@@ -45,25 +47,21 @@ class FolderReader:
     """Does what DatasetFolder.__getitem__ does. It runs within an accelerated call."""
 
     def __init__(self) -> None:
-        self._runner: Runner | None = None
+        self.runner: Runner | None = None
 
     def read(self, folder: Any, index: SeekIndex | None, places: Sequence[Any]) -> list[Any]:
         """Looks at the transform anew each time, since callers replace it and change its steps."""
         call, parts = current.call, split(folder.transform)
-        options = replace(parts.recipe.decode_options(), index=index)
-        runner = self._runner
-        if runner is None or (runner.recipe, runner.options) != (parts.recipe, options):
-            runner = self._runner = Runner(parts.recipe, options)
-        is_bare = parts.recipe == Recipe()
-        # The caller's own code may look at the metadata, as ImageOps.exif_transpose does.
-        with_metadata = is_bare or not all(map(is_librarys, parts.rest))
-
+        is_bare = parts.recipe == _NO_STEPS
+        runner = None
         samples = []
         for place in places:
             path, target = folder.samples[place]
             image = _open_with_pillow(path) if is_bare else None
             if image is None:
-                image = runner.run(path, with_metadata)
+                runner = runner or self._runner_for(parts.recipe, index)
+                # The caller's own code may look at the metadata, as ImageOps.exif_transpose does.
+                image = runner.run(path, is_bare or not all(map(is_librarys, parts.rest)))
                 if call is not None:
                     for name in ("decoding", *map(name_of, parts.native)):
                         call.note_native(name)
@@ -77,11 +75,19 @@ class FolderReader:
             samples.append((image, target))
         return samples
 
+    def _runner_for(self, recipe: Recipe, index: SeekIndex | None) -> Runner:
+        """No index is "off"."""
+        options = replace(recipe.decode_options(), index=index, libjpeg_only=index is None)
+        runner = self.runner
+        if runner is None or (runner.recipe, runner.options) != (recipe, options):
+            runner = self.runner = Runner(recipe, options)
+        return runner
+
 
 def _open_with_pillow(path: Any) -> PIL.Image.Image | None:
     """Lazily, or for a tiny image plainly. The runner has the errors, and 16-bit grey, its way."""
     try:
-        with open(os.fspath(path), "rb") as file:
+        with open(path, "rb") as file:
             image = PIL.Image.open(file)
             if image.mode.startswith("I"):
                 return None

@@ -141,9 +141,15 @@ def _draws_natively(proxy: Any) -> bool:
     return is_asked and is_plain_folder(proxy._lanefeed_wrapped)
 
 
+def _read_natively(proxy: Any, indices: Sequence[Any]) -> Any:
+    accelerator, read = proxy._lanefeed, proxy._lanefeed_reader.read
+    folder, count = proxy._lanefeed_wrapped, len(indices)
+    return accelerator.run(read, folder, accelerator.index, indices, samples=count)
+
+
 def _getitem(proxy: Any, index: Any) -> Any:
     if _draws_natively(proxy):
-        return _getitems(proxy, [index])[0]
+        return _read_natively(proxy, (index,))[0]
     dataset = proxy._lanefeed_wrapped
     if not isinstance(index, str | slice):
         return _fetch(proxy, dataset.__getitem__, index, 1)
@@ -154,10 +160,9 @@ def _getitem(proxy: Any, index: Any) -> Any:
 
 def _getitems(proxy: Any, indices: Sequence[Any]) -> Any:
     """torch's loader asks for a whole batch with this, which makes it one accelerated call."""
-    dataset, reader = proxy._lanefeed_wrapped, proxy._lanefeed_reader
     if _draws_natively(proxy):
-        read = partial(reader.read, dataset, proxy._lanefeed.index)
-        return proxy._lanefeed.run(read, indices, samples=len(indices))
+        return _read_natively(proxy, indices)
+    dataset = proxy._lanefeed_wrapped
     read = getattr(dataset, "__getitems__", None) or partial(_one_by_one, dataset)
     return _fetch(proxy, read, indices, len(indices))
 
