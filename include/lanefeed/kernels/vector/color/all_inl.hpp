@@ -6,7 +6,7 @@
 // - `on_line` evaluates a BlendLine.
 // - `quarter` widens a fourth of a vector's bytes, and `from_quarters` clamps them back in place.
 // - `unfused_product` keeps a compiler from fusing it with the addition that follows.
-// - `look_up_bytes` sends a run of bytes through one table.
+// - `look_up_bytes` sends a run of bytes through one table. AVX2 has a whole `look_up` instead.
 
 namespace color {
 
@@ -47,6 +47,7 @@ HWY_INLINE IntVec truncated(RealVec numbers) {
 
 #if HWY_TARGET == HWY_AVX2
 #include "lanefeed/kernels/vector/color/steps_avx2_inl.hpp"
+#include "lanefeed/kernels/vector/color/tables_avx2_inl.hpp"
 #elif HWY_TARGET == HWY_SVE
 #include "lanefeed/kernels/vector/color/steps_sve_inl.hpp"
 #else

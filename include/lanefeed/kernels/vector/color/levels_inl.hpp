@@ -1,5 +1,7 @@
 // Tables, changes of bits, grey, and the sums and ranges of levels.
 
+// AVX2 has a `look_up` of its own.
+#if HWY_TARGET != HWY_AVX2
 // In three vectors of pixels, each lane has each channel once. So choosing among them gathers a
 // channel, out of order, and the same choice puts it back. `phase` is the lane's number modulo 3.
 //   r0 g0 b0 r1 ..   b10 r11 g11 ..   g21 b21 r22 ..   <->   r0 r11 r22 r1 ..   g21 g0 g11 ..   ..
@@ -40,6 +42,7 @@ inline void look_up(const ColorRun& given) {
     }
   }
 }
+#endif
 
 inline void change_bits(const ColorRun& given) {
   const ColorRun run = given;

@@ -79,30 +79,3 @@ HWY_INLINE RealVec unfused_product(RealVec a, RealVec b) {
   __asm__("" : "+x"(product));
   return RealVec{product};
 }
-
-// A shuffle looks in 16 bytes, and gives zero for a negative index. So an index that falls by 16
-// each time picks from all rows up to its own. Each row is stored as its XOR with the row before,
-// and all but the wanted one cancel. The two halves of the table share their indices.
-inline void look_up_bytes(const std::uint8_t* table, const std::uint8_t* in, std::uint8_t* out,
-                          std::ptrdiff_t count) {
-  ByteVec rows[16];
-  for (std::ptrdiff_t k = 0; k < 16; ++k) {
-    rows[k] = hn::LoadDup128(Bytes(), table + 16 * k);
-    if (k % 8 != 0) rows[k] = hn::Xor(rows[k], hn::LoadDup128(Bytes(), table + 16 * k - 16));
-  }
-  for (std::ptrdiff_t i = 0; i < count; i += 32) {
-    const ByteVec bytes = load(in + i);
-    ByteVec index = hn::And(bytes, bytes_of(127));
-    ByteVec low = hn::Zero(Bytes());
-    ByteVec high = low;
-#pragma GCC unroll 8
-    for (int k = 0; k < 8; ++k) {
-      low = hn::Xor(low, hn::TableLookupBytesOr0(rows[k], index));
-      high = hn::Xor(high, hn::TableLookupBytesOr0(rows[k + 8], index));
-      index = hn::Sub(index, bytes_of(16));
-      // Or else the compiler holds a constant for each row, and runs out of registers.
-      __asm__("" : "+x"(index.raw), "+x"(low.raw), "+x"(high.raw));
-    }
-    store(ByteVec{_mm256_blendv_epi8(low.raw, high.raw, bytes.raw)}, out + i);
-  }
-}
