@@ -115,11 +115,13 @@ inline void make_equalizing_table(const std::uint64_t* counts, std::uint8_t* tab
   for (int level = 0; level < highest; ++level) others += counts[level];
   const std::uint64_t step = others / 255;
   if (step == 0) return make_identity_table(table);
-  std::uint64_t below = step / 2;
-  int steps = 0;
-  for (int level = 0; level < 256; below += counts[level++]) {
-    for (; below >= step && steps < 255; below -= step) ++steps;
-    table[level] = static_cast<std::uint8_t>(steps);
+  // Dividing whole numbers is slow. With a half added, a quotient is 0.5 / step or more from a
+  // whole number, which is beyond the rounding errors for any image of under 2^48 pixels.
+  const double per_pixel = 1 / static_cast<double>(step);
+  auto below = static_cast<std::int64_t>(step / 2);
+  for (int level = 0; level < 256; below += static_cast<std::int64_t>(counts[level++])) {
+    const auto steps = static_cast<std::int64_t>((static_cast<double>(below) + 0.5) * per_pixel);
+    table[level] = static_cast<std::uint8_t>(steps < 255 ? steps : 255);
   }
 }
 
