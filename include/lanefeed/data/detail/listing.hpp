@@ -47,6 +47,9 @@ class Listing {
   virtual std::string name(std::size_t index) const = 0;
   virtual std::uint64_t fingerprint() const = 0;
 
+  // An assignment could be left out of line, and so be shared between files built for other CPUs.
+  void set_classes(const Vector<std::string>& names) { to_public(names).swap(classes); }
+
   std::vector<std::string> classes;
   std::size_t left_out = 0;
   Vector<std::string> warnings;

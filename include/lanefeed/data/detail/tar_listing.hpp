@@ -37,7 +37,7 @@ class TarListing final : public Listing {
       if (i >= static_cast<std::size_t>(options.max_open_files)) shards_[i].file = File();
     });
 
-    classes = to_public(from_public(options.classes));
+    set_classes(from_public(options.classes));
     bool has_image = false;
     Vector<ShardIndex*> indices;
     for (Shard& shard : shards_) {

@@ -27,7 +27,7 @@ inline void add_classes(const std::string& root, const Vector<std::string>& fold
                         FileListing& listing) {
   const Vector<std::string> classes =
       options.classes.empty() ? folders : from_public(options.classes);
-  listing.classes = to_public(classes);
+  listing.set_classes(classes);
   const ClassMap labels(classes);
   for (std::size_t i = 0; i < folders.size(); ++i) {
     ClassWalk walk = std::move(walks[i]);

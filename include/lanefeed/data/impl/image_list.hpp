@@ -74,7 +74,7 @@ inline std::shared_ptr<const Listing> list_entries(const std::vector<ImageList::
   if (entries.empty()) fail<ArgumentError>("an ImageList needs at least one entry");
   check_no_nul(options.root);
   auto listing = std::make_shared<FileListing>(options.root);
-  listing->classes = to_public(from_public(options.classes));
+  listing->set_classes(from_public(options.classes));
   for (const ImageList::Entry& entry : entries) {
     check_no_nul(entry.path);
     listing->entries.push_back({listing->names.add(entry.path), entry.label});

@@ -120,11 +120,11 @@ class LabelReader {
     }
     if (kind_ == Kind::absent) return;
     const Vector<std::string> names = classes_.names();
-    listing.classes = to_public(names);
+    listing.set_classes(names);
     if (!found_new_names()) return;
     Vector<std::string> classes = names;
     std::sort(classes.begin(), classes.end());
-    listing.classes = to_public(classes);
+    listing.set_classes(classes);
     const ClassMap sorted(classes);
     Vector<std::int64_t> labels;
     labels.reserve(names.size());
