@@ -183,7 +183,7 @@ def assert_same_story(path: Path, tally: Tally) -> None:
             assert result == expected, path
             continue
         assert isinstance(result, type(expected)) and str(result) == str(expected)
-        is_joined = data_errors and not isinstance(expected, SyntaxError)
+        is_joined = data_errors and not isinstance(expected, SyntaxError | UnicodeError)
         assert isinstance(result, lf.DataError) == is_joined
 
 
@@ -304,3 +304,13 @@ def test_a_bad_file_that_was_never_loaded_fails_only_when_it_is_used(data: bytes
     assert type(image) is type(plain(data)) and image.size == (160, 120)
     with pytest.raises(OSError, match="truncated"):
         image.convert("RGB")
+
+
+def test_a_jpeg_whose_values_overflow_is_decoded_by_pillow() -> None:
+    """Its structure is sound, so this shows only as its blocks are decoded."""
+    table = JPEG.index(b"\xff\xdb") + 5
+    data = JPEG[:table] + b"\xff" * 64 + JPEG[table + 64 :]
+    tally = Tally()
+    with lazy_opening(tally=tally):
+        assert_same_image(view(plain(data)), view(pillows(data)))
+    assert list(tally.pillow) == ["decoding a JPEG with irregular data"]

@@ -9,7 +9,7 @@ import PIL.Image
 
 from .._errors import DataError
 
-# SyntaxError, which a damaged PNG may raise, is missing: Python cannot join it with an OSError.
+# A damaged PNG may also raise SyntaxError or UnicodeError, which Python cannot join with OSError.
 _PILLOWS: tuple[type[Exception], ...] = (
     OSError,
     FileNotFoundError,
