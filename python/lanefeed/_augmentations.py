@@ -169,6 +169,7 @@ class RandomAffine:
     `degrees`, `center` and `interpolation` are as for RandomRotation. `translate` is the longest
     moves, as shares of the width and the height, and `scale` a range of factors. `shear` is like
     `degrees`, along the rows; two more numbers are a range along the columns.
+    `version` is as for AutoAugment.
 
     Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
     """
@@ -180,6 +181,8 @@ class RandomAffine:
     interpolation: Interpolation = "nearest"
     fill: Fill = 0
     center: Sequence[float] | None = None
+    _: KW_ONLY
+    version: Version = "v1"
 
 
 @dataclass(frozen=True)

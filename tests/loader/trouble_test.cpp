@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "lanefeed/data/image_folder.hpp"
-#include "lanefeed/loader/detail/bottleneck_finder.hpp"
+#include "lanefeed/loader/detail/make_report.hpp"
 #include "support/files.hpp"
 #include "support/jpeg.hpp"
 #include "support/loading.hpp"
@@ -262,6 +262,26 @@ TEST_CASE("the verdict for a slow step of the caller's own") {
   const lf::Report report = report_once_it_says(loader, "they mostly wait");
   CHECK(report.bottleneck == lf::Bottleneck::lambda);
   CHECK(report.describe().c_str() == Contains(" (own steps "));
+}
+
+TEST_CASE("the verdict names the costliest augmentation") {
+  lf::Report report;
+  report.samples = report.samples_loaded = 1000;
+  report.batches = report.steps = 10;
+  report.wait_seconds = 2;
+  report.stage_seconds = {0, 1, 0, 0, 0, 3};
+  report.workers.assign(1, {{0}, {0}, 0, 1000, 4, 0.98});
+  const lf::detail::Placement placement;
+  const lf::Pipeline pipeline{lf::RandomInvert(), lf::RandomRotation(9), lf::RandomEqualize()};
+  const auto verdict = [&] {
+    const auto costliest = lf::detail::costliest_step(pipeline, {{0.5, 2, 0.5}});
+    return lf::detail::BottleneckFinder(report, placement, false, {}, costliest).verdict();
+  };
+  CHECK(verdict().first == lf::Bottleneck::augment);
+  CHECK(verdict().second.c_str() == Contains("RandomRotation (number 2), at 2"));
+  report.stage_seconds.decode = report.workers[0].busy_seconds = 9;
+  CHECK(verdict().first == lf::Bottleneck::decode);
+  CHECK(verdict().second.c_str() == Contains("augmenting takes 25%, and the costliest step is"));
 }
 
 TEST_CASE("the verdict for decoding turns on whether the workers got their CPUs") {

@@ -200,6 +200,26 @@ TEST_CASE("after warm-up, a sample allocates nothing") {
   }
 }
 
+TEST_CASE("after warm-up, an augmented sample allocates nothing") {
+  const ByteVector files[] = {noisy_jpeg({90, 70}, 3, {2, 2}), noisy_jpeg({40, 99}, 1, {1, 1})};
+  const Pipeline pipeline{
+      lf::RandomResizedCrop(24),
+      lf::RandomOrder({lf::ColorJitter(0.4, 0.4, 0.4, 0.1), lf::GaussianBlur(5),
+                       lf::PillowGaussianBlur(), lf::RandomPerspective(), lf::RandomGrayscale()}),
+      lf::RandAugment(),
+      lf::TimmAugment("rand-p1"),
+      lf::Normalize(),
+      lf::TimmRandomErasing(1, lf::ErasingMode::pixel)};
+  const Output output(pipeline, {24, 24}, 3);
+  lf::Workspace workspace;
+  std::size_t before = 0;
+  for (int epoch = 0; epoch < 2; ++epoch) {
+    before = allocations;
+    for (int i = 0; i < 60; ++i) pipeline.run(files[i % 2], lf::Rng(i), workspace, output.slot);
+  }
+  CHECK(allocations == before);
+}
+
 [[gnu::noinline]] void* counted(std::size_t size, std::size_t alignment) {
   ++allocations;
   void* memory = nullptr;

@@ -63,8 +63,8 @@ def _random_affine(step: Any) -> Step:
     amounts = map(_numbers, (step.degrees, step.translate, step.scale, step.shear))
     degrees, translate, scale, shear = amounts
     interpolation, fill = filter_of(step.interpolation), fill_of(step.fill)
-    center = _numbers(step.center)
-    return ours.RandomAffine(degrees, translate, scale, shear, interpolation, fill, center)
+    rest = interpolation, fill, _numbers(step.center)
+    return ours.RandomAffine(degrees, translate, scale, shear, *rest, version=_version(step))
 
 
 def _random_erasing(step: Any) -> Step:

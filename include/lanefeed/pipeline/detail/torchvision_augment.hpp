@@ -82,7 +82,9 @@ class Augmenter {
       return std::trunc(up_to(limits_.translate_pixels + unfused(limits_.translate_share * side)));
     };
     const auto shear = [&] { return to_degrees(Direction::atan(up_to(limits_.shear))); };
-    const auto warp = [&](const AffineDraw& draw) { add_affine(ops, draw, filter_, fill_); };
+    const auto warp = [&](const AffineDraw& draw) {
+      add_affine(ops, draw, filter_, fill_, version_);
+    };
     const double factor = 1 + unfused(up_to(limits_.enhancement));
     switch (what) {
       case Augmentation::shear_x:

@@ -53,22 +53,38 @@ struct AffineDraw {
   std::optional<Point> center;
 };
 
-inline void add_affine(OpList& ops, const AffineDraw& draw, Filter filter, Fill fill) {
-  const Point center = draw.center.value_or(middle_of(ops.output_size()));
+// The forward matrix has determinant 1 before it is scaled, so its inverse is a rearrangement.
+// The two versions do the same arithmetic in different orders.
+inline Affine affine_matrix(const AffineDraw& draw, Point center, Torchvision version) {
   const double turn = to_radians(draw.degrees);
   const double shear_y = to_radians(draw.shear.y);
   const Direction rotation(turn);
   const Direction sheared = shear_y == 0 ? rotation : Direction(turn - shear_y);
   const double slope = Direction(to_radians(draw.shear.x)).tan();
   const double squeeze = Direction(shear_y).cos();
+  const auto slanted = [&](double part) {
+    return unfused(version == Torchvision::v1 ? part * slope / squeeze : part / squeeze * slope);
+  };
 
-  // The forward matrix has determinant 1 before it is scaled, so its inverse is a rearrangement.
   Affine m;
-  m.a = (-sheared.sin() * slope / squeeze + rotation.cos()) / draw.scale;
-  m.b = -(-sheared.cos() * slope / squeeze - rotation.sin()) / draw.scale;
-  m.d = -(sheared.sin() / squeeze) / draw.scale;
+  m.a = (rotation.cos() - slanted(sheared.sin())) / draw.scale;
+  m.b = (rotation.sin() + slanted(sheared.cos())) / draw.scale;
+  m.d = -sheared.sin() / squeeze / draw.scale;
   m.e = sheared.cos() / squeeze / draw.scale;
-  move_origin(m, {-center.x - draw.translate.x, -center.y - draw.translate.y}, center);
+  const Point moved = {center.x + draw.translate.x, center.y + draw.translate.y};
+  if (version == Torchvision::v1) {
+    move_origin(m, {-moved.x, -moved.y}, center);
+  } else {
+    m.c = center.x - unfused(m.a * moved.x) - unfused(m.b * moved.y);
+    m.f = center.y - unfused(m.d * moved.x) - unfused(m.e * moved.y);
+  }
+  return m;
+}
+
+inline void add_affine(OpList& ops, const AffineDraw& draw, Filter filter, Fill fill,
+                       Torchvision version) {
+  const Point center = draw.center.value_or(middle_of(ops.output_size()));
+  const Affine m = affine_matrix(draw, center, version);
   add_warp(ops,
            WarpOp(m, filter, fill)
                .drawn_as("affine", {draw.degrees, draw.translate.x, draw.translate.y, draw.scale,
@@ -150,7 +166,8 @@ inline Perspective perspective_matrix(const int (&x)[4], const int (&y)[4], Size
   if (last == 0 || w[2] == 0) return {};
   const auto entry = [&](Whole minor, int scale) {
     const double value = static_cast<double>(minor) / static_cast<double>(last) * scale;
-    return static_cast<double>(static_cast<float>(value));
+    // Without the barrier, GCC 12 vectorizes the two conversions and then drops both.
+    return static_cast<double>(unfused(static_cast<float>(value)));
   };
   const int right = size.width - 1;
   const int bottom = size.height - 1;

@@ -32,6 +32,7 @@ struct RandomAffine {
   Filter interpolation;  ///< nearest, bilinear or bicubic
   Fill fill;
   std::optional<Point> center;  ///< by default, the middle
+  Torchvision version = Torchvision::v1;
 };
 
 namespace detail {
@@ -47,6 +48,7 @@ void visit_options(RandomAffine& step, Visit& visit) {
   visit("interpolation", step.interpolation);
   visit("fill", step.fill);
   visit("center", step.center);
+  visit("version", step.version);
 }
 
 }  // namespace detail
@@ -101,7 +103,7 @@ LANEFEED_INLINE StepPointer define_step(StepTag /*tag*/, const RandomAffine& ste
     draw.scale = uniform_float(rng, factors);
     draw.shear = {uniform_float(rng, across), uniform_float(rng, down)};
     draw.center = step.center;
-    add_affine(ops, draw, step.interpolation, step.fill);
+    add_affine(ops, draw, step.interpolation, step.fill, step.version);
   });
 }
 
