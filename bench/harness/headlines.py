@@ -25,6 +25,11 @@ ROWS: list[tuple[str, str, Callable[[Mapping[str, float]], str]]] = [
         "A training sample from a JPEG, with a warm seek index",
         lambda f: against(f, PILLOW, DALI),
     ),
+    (
+        "augment",
+        "DeiT's recipe in float32, in the first epoch and later",
+        lambda f: f"{epochs(f, 'DeiT')} PyTorch's DataLoader",
+    ),
     ("recipe", "A training sample with the index off", lambda f: against(f, PILLOW)),
     (
         "seek-index",

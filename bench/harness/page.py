@@ -27,6 +27,7 @@ class Page:
         architecture = None if modelled else machine.ARCHITECTURE
         self.record = Record(name, title, options.command, architecture, facts)
         self.print_only: bool = options.print_only
+        self.check: bool = options.check
         self.blocks: list[str] = []
         self.charts: dict[str, str] = {}
 
@@ -73,9 +74,11 @@ class Page:
         print(text)
         for target in record.targets:
             print(f"{target.what}, {target.goal()}: {target.measured()}, {target.verdict()}")
-        if self.print_only:
-            return
-        record.save()
-        for file, content in {f"{record.name}.md": text, **self.charts}.items():
-            (PAGES / file).write_text(content, encoding="utf-8")
-        write_summary()
+        if not self.print_only:
+            record.save()
+            for file, content in {f"{record.name}.md": text, **self.charts}.items():
+                (PAGES / file).write_text(content, encoding="utf-8")
+            write_summary()
+        missed = [target.what for target in record.targets if target.missed()]
+        if self.check and missed:
+            raise SystemExit(f"{record.command} missed: {'; '.join(missed)}")

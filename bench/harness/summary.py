@@ -12,10 +12,12 @@ from .record import Record, read_record
 CONTENTS = {
     "recipe": "A whole sample with the index off; two threads; memory",
     "seek-index": "First and later epochs against torchvision, DALI and libjpeg-turbo",
+    "augment": "timm's, DeiT's and torchvision's recipes, beside PyTorch and albumentations",
     "python": "The ImageNet loop, with and without Lanefeed",
     "accelerate": "Data sets of many kinds, with and without `accelerate`",
     "resize": "Pillow, and the fastest resizers that Python has",
     "kernels": "Every filter; flip and collate against `memcpy`",
+    "letterbox": "A padded resize against its two kernels",
     "loader-steps": "Steadiness, beside PyTorch's DataLoader",
     "loader-threads": "64 and 192 threads, and the cost of scheduling",
     "data": "Listing, tar shards, the scaled decode, and refusals",
@@ -24,11 +26,13 @@ CONTENTS = {
 }
 CHART = "headline.svg"
 USAGE = """`./dev bench [PHOTOS]` runs every benchmark, and rewrites these pages and the README's
-figures. A page's own command does so for its part; `--print-only` leaves the docs alone, and
-`--help` lists its other flags. `PHOTOS` is a folder of class folders of JPEGs. Without it they use
-`imagenet-250` from `$LANEFEED_TEST_DATA`, and without that a synthetic set, which the pages then
-name. The first run gets the peers from PyPI and conda-forge, and needs micromamba, mamba or conda.
-DALI goes into `$LANEFEED_DALI_ENV`, or `build/dali`."""
+figures. A page's own command does so for its part; `--print-only` leaves the docs alone, `--check`
+exits with 1 if a target is missed, and `--help` lists its other flags. `PHOTOS` is a folder of
+class folders of JPEGs. Without it they use `imagenet-250` from `$LANEFEED_TEST_DATA`, and without
+that a synthetic set, which the pages then name. The first run gets the peers from PyPI and
+conda-forge, and needs micromamba, mamba or conda. DALI goes into `$LANEFEED_DALI_ENV`, or
+`build/dali`. `./dev bench against --commit COMMIT` writes no page: it alternates this checkout with
+an earlier commit, to show what a change has cost or gained."""
 
 
 def link(record: Record, words: str = "") -> str:

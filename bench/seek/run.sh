@@ -24,7 +24,8 @@ if [[ ${1:-} == speed || ${1:-} == model ]]; then
   "run_$1" "${@:2}"
 else
   for flag in "$@"; do
-    [[ $flag != -* || $flag == --print-only ]] || die "say 'seek speed' or 'seek model' before $flag"
+    [[ $flag != -* || $flag =~ ^--(print-only|check)$ ]] ||
+      die "say 'seek speed' or 'seek model' before $flag"
   done
   run_speed "$@"
   run_model "$@"

@@ -1,0 +1,182 @@
+"""Times whole float32 samples of three augmenting recipes, on one thread."""
+
+import importlib
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import timm.data
+import torch
+from harness.arguments import Parser
+from harness.load import peak_mb
+from harness.page import Page
+from harness.rounds import alternate, ratios, with_quartiles
+from harness.versions import torchvision_versions
+from torchvision import transforms
+from torchvision.datasets import ImageFolder
+
+import lanefeed.torch
+
+BATCH_SIZE = 25
+WARM_EPOCHS = 3
+STATISTICS = timm.data.IMAGENET_DEFAULT_MEAN, timm.data.IMAGENET_DEFAULT_STD
+JITTER = "timm's default"
+
+
+def recipes() -> dict[str, Any]:
+    bilinear = transforms.InterpolationMode.BILINEAR
+    return {
+        JITTER: timm.data.create_transform(224, is_training=True),
+        "DeiT": timm.data.create_transform(
+            224,
+            is_training=True,
+            color_jitter=0.3,
+            auto_augment="rand-m9-mstd0.5-inc1",
+            interpolation="bicubic",
+            re_prob=0.25,
+            re_mode="pixel",
+        ),
+        "torchvision's": transforms.Compose(
+            [
+                transforms.RandomResizedCrop(176),
+                transforms.RandomHorizontalFlip(),
+                transforms.TrivialAugmentWide(interpolation=bilinear),
+                transforms.PILToTensor(),
+                transforms.ConvertImageDtype(torch.float32),
+                transforms.Normalize(*STATISTICS),
+                transforms.RandomErasing(0.1),
+            ]
+        ),
+    }
+
+
+def albumentations_dataset(photos: Path) -> Any:
+    """timm's default recipe, as albumentations' manual writes one."""
+    cv2, library = map(importlib.import_module, ("cv2", "albumentations"))
+    cv2.setNumThreads(0)
+    steps = library.Compose(
+        [
+            library.RandomResizedCrop((224, 224)),
+            library.HorizontalFlip(),
+            library.ColorJitter(0.4, 0.4, 0.4, 0, p=1),
+            library.Normalize(*STATISTICS),
+            library.ToTensorV2(),
+        ]
+    )
+    return ImageFolder(
+        photos,
+        lambda image: steps(image=image)["image"],
+        loader=lambda path: cv2.imread(path, cv2.IMREAD_COLOR_RGB),
+    )
+
+
+def sample_seconds(loader: Any, epochs: int = 1) -> float:
+    """Of CPU time, on all of the process's threads."""
+    start = time.process_time()
+    count = sum(len(images) for _ in range(epochs) for images, _ in loader)
+    return (time.process_time() - start) / count
+
+
+def stock(dataset: Any) -> list[float]:
+    return [sample_seconds(torch.utils.data.DataLoader(dataset, BATCH_SIZE, shuffle=True))]
+
+
+def ours(dataset: Any, stages: list[Any]) -> list[float]:
+    """A new loader's first epoch, in which it fills its index, and the later ones."""
+    loader = lanefeed.torch.DataLoader(dataset, BATCH_SIZE, shuffle=True, num_workers=1)
+    seconds = [sample_seconds(loader), sample_seconds(loader, WARM_EPOCHS)]
+    stages.append(loader.report().stage_seconds)
+    loader.close()
+    return seconds
+
+
+def add_speed(page: Page, photos: Path, rounds: int) -> None:
+    stages: dict[str, list[Any]] = {}
+    contenders: dict[str, Callable[[], list[float]]] = {
+        "albumentations": partial(stock, albumentations_dataset(photos))
+    }
+    for name, transform in recipes().items():
+        dataset = ImageFolder(photos, transform)
+        contenders[f"{name}, ours"] = partial(ours, dataset, stages.setdefault(name, []))
+        contenders[name] = partial(stock, dataset)
+    runs = alternate(contenders, rounds, warm_up=True)
+
+    def series(name: str, part: int = 0) -> list[float]:
+        return [run[part] for run in runs[name]]
+
+    rows = []
+    over: dict[str, dict[str, float]] = {"first": {}, "later": {}}
+    for name in stages:
+        row = [name, with_quartiles(series(name), 0, scale=1e6)]
+        for part, epoch in enumerate(over):
+            within = ratios(series(name), series(f"{name}, ours", part))
+            page.record.figures[f"{name}, {epoch}"] = over[epoch][name] = median(within)
+            row += [
+                f"{median(series(f'{name}, ours', part)) * 1e6:,.0f}",
+                with_quartiles(within, 2),
+            ]
+        rows.append([*row, f"{median(s.augment / s.total for s in stages[name]):.0%}"])
+
+    page.text(f"""Both loaders get the same ImageFolder and transform, and make shuffled float32
+        batches of {BATCH_SIZE} from files in the page cache. PyTorch's DataLoader works in the main
+        thread, and `lanefeed.torch.DataLoader` has one worker. Each round makes a new one, which
+        fills its seek index in the first epoch and has it warm for {WARM_EPOCHS} more. They
+        alternate for {rounds} rounds. Times are the process's CPU time for a sample. Figures are
+        medians with quartiles, and ratios are within a round.""")
+    page.bullets(
+        "timm's default is `create_transform(224, is_training=True)`: a crop, a flip and colour "
+        "jitter.",
+        "DeiT's has a bicubic crop, a flip, `rand-m9-mstd0.5-inc1` and erasing with noise.",
+        "torchvision's has a crop to 176 pixels, a flip, TrivialAugmentWide and erasing.",
+    )
+    heads = ["recipe", "PyTorch, µs", "first epoch, µs", "speed-up", "warm, µs", "speed-up"]
+    page.table([*heads, "Lanefeed's time in augmenting"], rows)
+    page.target("An augmented sample, warm, over PyTorch's", "at least", 7, "×", over["later"])
+    page.target("The same in the first epoch", "at least", 4.5, "×", over["first"])
+
+    within = ratios(series("albumentations"), series(f"{JITTER}, ours", 1))
+    page.text(f"""albumentations on OpenCV, in PyTorch's DataLoader, takes
+        {with_quartiles(series("albumentations"), 0, scale=1e6)} µs for the first recipe. It does
+        not antialias, so it gives other pixels. With a warm index, Lanefeed's rate is
+        {with_quartiles(within, 2)} times that.""")
+    page.target("Colour jitter, warm, over albumentations", "at least", 3, "×", median(within))
+
+
+def add_memory(page: Page, photos: Path) -> None:
+    batches_mb = 3 * 16 * 3 * 224 * 224 * 4 / 1e6
+    page.heading("Memory")
+    page.text(f"""The peak resident size of `lanefeed-load --recipe deit`, of which three batches of
+        16 take {batches_mb:.1f} MB.""")
+    rows, rests = [], {}
+    for threads in (1, 2, 16):
+        flags = f"--recipe deit --batch-size 16 --prefetch 2 --threads {threads} --epochs 6"
+        peak = peak_mb(photos, flags)
+        rests[f"with {threads}"] = rest = (peak - batches_mb) / threads
+        rows.append([str(threads), f"{peak:.1f}", f"{rest:.1f}"])
+    page.table(["threads", "peak, MB", "the rest, MB a thread"], rows)
+    page.target("Memory for each augmenting thread", "at most", 16, " MB", rests)
+
+
+def main() -> None:
+    parser = Parser("augment", __doc__, rounds=9, photos=True)
+    parser.add_argument("--packages", required=True, help="where albumentations is installed")
+    options = parser.parse()
+    sys.path.append(options.packages)
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+
+    page = Page("augment", "Today's recipes against PyTorch's loader", options)
+    add_speed(page, options.photos, options.rounds)
+    add_memory(page, options.photos)
+    peers = {"timm": "timm", "albumentations": "albumentations", "OpenCV": "cv2"}
+    versions = {name: sys.modules[module].__version__ for name, module in peers.items()}
+    page.record.facts |= torchvision_versions() | versions
+    page.publish()
+
+
+if __name__ == "__main__":
+    main()
