@@ -1,4 +1,5 @@
-// Resize, crop, flip and collate on the caller's memory and threads. Links Highway and SLEEF only.
+// Resize, crop, flip, collate, colours, blurs and warps, on the caller's memory and threads. Links
+// Highway and SLEEF only.
 //
 // Include this header or lanefeed.hpp. The headers that they include are the reference, and
 // follow these rules:

@@ -120,6 +120,15 @@ TEST_CASE("the options of the steps that augment") {
   CHECK(lf::Numbers(lf::Range{1, 2}).size() == 2);
   CHECK(*lf::Numbers({3, 4, 5}).begin() == 3);
   CHECK(lf::Numbers(std::vector<double>{6, 7}).end()[-1] == 7);
+  CHECK(lf::Numbers(lf::Span<const double>()).empty());
+  CHECK(lf::ColorJitter({0.6, 1.4}).brightness.size() == 2);
+  CHECK(lf::GaussianBlur({3, 5}).kernel_size[1] == 5);
+  CHECK(lf::PillowGaussianBlur({0.1, 0.5}).p == 1);
+  CHECK(lf::RandomAffine({-5, 9}).degrees[1] == 9);
+  CHECK(lf::RandomRotation({-5, 9}).degrees[1] == 9);
+  CHECK(lf::RandomShortestSize({30, 33}).min_size.size() == 2);
+  CHECK(lf::Pad({1, 2}).padding.bottom == 2);
+  CHECK(lf::Pad({1, 2, 3, 4}).padding.bottom == 4);
 
   CHECK(described(lf::TimmRandomErasing(1, lf::ErasingMode::rand)) !=
         described(lf::TimmRandomErasing(1, lf::ErasingMode::pixel)));

@@ -2,9 +2,11 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <cstring>
 #include <fstream>
 #include <map>
 
+#include "lanefeed/kernels.hpp"
 #include "lanefeed/pipeline/detail/trigonometry.hpp"
 #include "pipeline/cases.hpp"
 #include "support/bytes.hpp"

@@ -1,6 +1,7 @@
 // Lists of ops that no pipeline drew, and margins that go straight into the slot.
 #include <doctest/doctest.h>
 
+#include "lanefeed/kernels.hpp"
 #include "lanefeed/pipeline/detail/ops/flip.hpp"
 #include "lanefeed/pipeline/detail/ops/pad.hpp"
 #include "lanefeed/pipeline/detail/ops/resize.hpp"

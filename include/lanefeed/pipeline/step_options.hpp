@@ -54,7 +54,8 @@ class Numbers {
   Numbers(double number) : numbers_(1, number) {}
   Numbers(Range range) : numbers_{range.low, range.high} {}
   Numbers(std::initializer_list<double> numbers) : numbers_(numbers) {}
-  Numbers(const std::vector<double>& numbers) : numbers_(detail::from_public(numbers)) {}
+  Numbers(const std::vector<double>& numbers) : Numbers(Span<const double>(numbers)) {}
+  explicit Numbers(Span<const double> numbers) : numbers_(numbers.begin(), numbers.end()) {}
 
   std::size_t size() const { return numbers_.size(); }
   bool empty() const { return numbers_.empty(); }

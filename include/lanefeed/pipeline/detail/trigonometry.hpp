@@ -47,19 +47,19 @@ inline Wide quotient_of(Wide a, Wide b) {
   return exact_sum(first, sum_of(a, product_of({-first}, b)).high / b.high);
 }
 
-inline constexpr double pi = 0x1.921fb54442d18p+1;
+inline constexpr double half_turn = 0x1.921fb54442d18p+1;  // pi
 
 // As Python's math.radians and math.degrees.
-inline double to_radians(double degrees) { return unfused(degrees * (pi / 180)); }
-inline double to_degrees(double radians) { return unfused(radians * (180 / pi)); }
+inline double to_radians(double degrees) { return unfused(degrees * (half_turn / 180)); }
+inline double to_degrees(double radians) { return unfused(radians * (180 / half_turn)); }
 
 // The point of the unit circle at an angle of up to a million radians.
 class Direction {
  public:
   explicit Direction(double radians) {
-    const double quarters = std::nearbyint(radians * (2 / pi));
+    const double quarters = std::nearbyint(radians * (2 / half_turn));
     Wide rest = {radians};
-    for (const double part : {pi / 2, 0x1.1a62633145c07p-54, -0x1.f1976b7ed8fbcp-110}) {
+    for (const double part : {half_turn / 2, 0x1.1a62633145c07p-54, -0x1.f1976b7ed8fbcp-110}) {
       rest = sum_of(rest, exact_product(-quarters, part));
     }
     // Taylor's series of both at once. Each pair of terms has the other sign than the last.

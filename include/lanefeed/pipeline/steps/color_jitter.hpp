@@ -1,6 +1,7 @@
 // The step ColorJitter.
 #pragma once
 
+#include <cstddef>
 #include <utility>
 
 #include "lanefeed/pipeline/step.hpp"
@@ -16,6 +17,10 @@ struct ColorJitter {
         contrast(std::move(tones)),
         saturation(std::move(colours)),
         hue(std::move(turn)) {}
+  /// Makes `ColorJitter({a, b})` give both numbers to `brightness`.
+  template <std::size_t count>
+  explicit ColorJitter(const double (&list)[count])
+      : ColorJitter(Numbers(Span<const double>(list, count))) {}
 
   /// Each is the range of a factor, or how far it reaches to either side of 1, though not below 0.
   Numbers brightness;

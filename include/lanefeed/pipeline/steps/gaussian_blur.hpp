@@ -1,6 +1,7 @@
 // The step GaussianBlur.
 #pragma once
 
+#include <cstddef>
 #include <utility>
 
 #include "lanefeed/pipeline/step.hpp"
@@ -13,6 +14,10 @@ LANEFEED_BEGIN_NAMESPACE
 struct GaussianBlur {
   explicit GaussianBlur(Numbers taps, Numbers deviation = {0.1, 2})
       : kernel_size(std::move(taps)), sigma(std::move(deviation)) {}
+  /// Makes `GaussianBlur({a, b})` give both numbers to `kernel_size`.
+  template <std::size_t count>
+  explicit GaussianBlur(const double (&list)[count])
+      : GaussianBlur(Numbers(Span<const double>(list, count))) {}
 
   Numbers kernel_size;  ///< odd: one for both ways, or one across and one down
   Numbers sigma;        ///< a range, or a fixed number

@@ -1,6 +1,9 @@
 // The step Pad.
 #pragma once
 
+#include <cstddef>
+#include <type_traits>
+
 #include "lanefeed/pipeline/step.hpp"
 #include "lanefeed/pipeline/step_options.hpp"
 
@@ -10,6 +13,9 @@ LANEFEED_BEGIN_NAMESPACE
 struct Pad {
   explicit Pad(Padding border, Fill colour = {}, PaddingMode mode = PaddingMode::constant)
       : padding(border), fill(colour), padding_mode(mode) {}
+  /// Makes `Pad({horizontal, vertical})` a padding, and not a padding and its fill.
+  template <std::size_t count, class = std::enable_if_t<count == 2>>
+  explicit Pad(const int (&sides)[count]) : Pad(Padding(sides[0], sides[1])) {}
 
   Padding padding;
   Fill fill;

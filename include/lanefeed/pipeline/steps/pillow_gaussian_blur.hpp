@@ -1,6 +1,7 @@
 // The step PillowGaussianBlur.
 #pragma once
 
+#include <cstddef>
 #include <utility>
 
 #include "lanefeed/pipeline/step.hpp"
@@ -12,6 +13,10 @@ LANEFEED_BEGIN_NAMESPACE
 struct PillowGaussianBlur {
   explicit PillowGaussianBlur(Numbers deviation = {0.1, 2}, double probability = 1)
       : radius(std::move(deviation)), p(probability) {}
+  /// Makes `PillowGaussianBlur({a, b})` give both numbers to `radius`.
+  template <std::size_t count>
+  explicit PillowGaussianBlur(const double (&list)[count])
+      : PillowGaussianBlur(Numbers(Span<const double>(list, count))) {}
 
   Numbers radius;  ///< a range, or a fixed number
   double p;

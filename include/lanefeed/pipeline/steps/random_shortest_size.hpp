@@ -1,6 +1,7 @@
 // The step RandomShortestSize.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <utility>
 
@@ -16,6 +17,10 @@ struct RandomShortestSize {
   explicit RandomShortestSize(Numbers lengths, std::optional<int> longest = std::nullopt,
                               Filter filter = Filter::bilinear)
       : min_size(std::move(lengths)), max_size(longest), interpolation(filter) {}
+  /// Makes `RandomShortestSize({a, b})` give both numbers to `min_size`.
+  template <std::size_t count>
+  explicit RandomShortestSize(const double (&list)[count])
+      : RandomShortestSize(Numbers(Span<const double>(list, count))) {}
 
   Numbers min_size;
   std::optional<int> max_size;
