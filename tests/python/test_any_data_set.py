@@ -146,6 +146,25 @@ def test_a_bad_file_raises_pillows_error_which_for_a_folder_is_a_data_error(dama
             assert isinstance(caught.value, lf.DataError) == isinstance(dataset, ImageFolder)
 
 
+def test_a_folders_own_handler_for_data_errors_runs_even_where_nothing_gains(tmp_path):
+    class Skips(ImageFolder):
+        def __getitem__(self, index):
+            try:
+                return self.loader(self.samples[index][0]).size
+            except lf.DataError as error:
+                return type(error).__name__
+
+    (tmp_path / "a").mkdir()
+    for name in "123":
+        (tmp_path / f"a/{name}.png").write_bytes(encode(noise(8, 9), "PNG"))
+    dataset = accelerate(Skips(tmp_path))
+    (tmp_path / "a/2.png").write_text("no image")
+    (tmp_path / "a/3.png").unlink()
+    with pytest.warns(lf.LoaderWarning, match="tiny image"):
+        epochs = [everything(dataset) for _ in range(3)]
+    assert epochs == [[(9, 8), "UnidentifiedImageError", "FileNotFoundError"]] * 3
+
+
 def test_a_state_lasts_since_the_code_runs_on_the_real_object(folder):
     class Stateful(ImageFolder):
         rng, count = None, 0

@@ -16,9 +16,10 @@ from ._ledger import Ledger
 Blur = Literal["exact", "fast"]
 Result = TypeVar("Result")
 
-# After this many samples with no gain, it warns, and from then on tries only one call in so many.
+# After this many samples with no gain, it warns, and from then on tries only one call in so many,
+# and ever fewer.
 _TRIAL_SAMPLES = 16
-_RETRY_EVERY = 32
+_FIRST_PAUSE, _LONGEST_PAUSE = 32, 512
 # Pillow's work that is no step's doing.
 _ON_FILES = ("decoding", "all work", "the bytes of", "Pillow-SIMD")
 _NO_IMAGES = frozenset((int, float, str, bytes, bool, type(None), torch.Tensor, np.ndarray))
@@ -47,7 +48,7 @@ class Accelerator:
         self._is_on_trial = True
         # Above zero while calls are passed straight on.
         self._calls_to_skip = 0
-        self._for_errors = lazy_opening(data_errors=True)
+        self._pause = _FIRST_PAUSE
 
     def __getstate__(self) -> dict[str, Any]:
         names = ("subject", "blur", "index", "ledger", "trial_samples", "data_errors")
@@ -58,20 +59,15 @@ class Accelerator:
         self._start()
 
     def run(self, function: Callable[..., Result], *arguments: Any, samples: int = 1) -> Result:
-        if installer.is_off:
-            return function(*arguments)
-        if self._calls_to_skip > 0:
+        if installer.is_off or self._calls_to_skip > 0:
             self._calls_to_skip -= 1
-            if not self.data_errors:
-                return function(*arguments)
-            with self._for_errors:
-                return _realized(function(*arguments))
+            return function(*arguments)
         call = Call(self)
         with call:
             result = function(*arguments)
             # Within another call, an image may stay lazy until that one ends.
             if call.outer is None:
-                _realized(result)
+                _realize_all(result, 0)
         if call.has_gained:
             self._has_gained = True
         elif not self._has_gained and call.outer is None:
@@ -81,12 +77,12 @@ class Accelerator:
         return result
 
     def end_trial(self) -> None:
-        if self._has_gained or not self._samples:
+        if self._has_gained or not self._samples or self._calls_to_skip > 0:
             return
         is_first, self._is_on_trial = self._is_on_trial, False
         # The fast blur gives other bytes, so no call may go without it.
         if self.blur == "exact":
-            self._calls_to_skip = _RETRY_EVERY
+            self._calls_to_skip, self._pause = self._pause, min(2 * self._pause, _LONGEST_PAUSE)
         if is_first and not self.ledger.has_gained() and self.ledger.claim_warning():
             left = self.ledger.left_text()
             cause = f"Left to Python: {left}" if left else "They opened no image with Pillow"
@@ -153,11 +149,6 @@ class Call:
             call.reports += 1
             call.has_gained |= is_gain
             call = call.outer
-
-
-def _realized(result: Result) -> Result:
-    _realize_all(result, 0)
-    return result
 
 
 def _realize_all(value: Any, depth: int) -> None:

@@ -1,19 +1,20 @@
 """torchvision's own folders, whose leading steps draw from one seed of torch's, natively."""
 
-import traceback
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import PIL.Image
 import torchvision
+from torchvision import transforms as v1
 from torchvision.datasets import DatasetFolder
 from torchvision.datasets.folder import default_loader, pil_loader
+from torchvision.transforms import v2
 
 from .._index import SeekIndex
 from ._hooks import current
 from ._hooks.compose import is_librarys, name_of, run_steps
-from ._recipe import Recipe, split
+from ._recipe import Recipe, Split, split
 from ._runner import Runner
 
 _NO_STEPS = Recipe()
@@ -38,11 +39,6 @@ def is_plain_folder(dataset: Any) -> bool:
     return opens_with_pillow(dataset) and inherits_reading(dataset, DatasetFolder)
 
 
-def from_pil_loader(error: BaseException) -> bool:
-    frames = traceback.walk_tb(error.__traceback__)
-    return any(frame.f_code is pil_loader.__code__ for frame, _ in frames)
-
-
 class FolderReader:
     """Does what DatasetFolder.__getitem__ does. It runs within an accelerated call."""
 
@@ -51,8 +47,10 @@ class FolderReader:
 
     def read(self, folder: Any, index: SeekIndex | None, places: Sequence[Any]) -> list[Any]:
         """Looks at the transform anew each time, since callers replace it and change its steps."""
-        call, parts = current.call, split(folder.transform)
-        is_bare = parts.recipe == _NO_STEPS
+        call, transform = current.call, folder.transform
+        is_bare = _starts_with_callers(transform)
+        parts = Split(_NO_STEPS, (), (transform,)) if is_bare else split(transform)
+        is_bare = is_bare or parts.recipe == _NO_STEPS
         runner = None
         samples = []
         for place in places:
@@ -82,6 +80,14 @@ class FolderReader:
         if runner is None or (runner.recipe, runner.options) != (recipe, options):
             runner = self.runner = Runner(recipe, options)
         return runner
+
+
+def _starts_with_callers(transform: Any) -> bool:
+    """Then no step draws natively. This tells so much sooner than `split`."""
+    while type(transform) in (v1.Compose, v2.Compose) and type(transform.transforms) is list:
+        transform = next(iter(transform.transforms), None)
+    is_torchs = transform is None or type(transform).__module__.startswith("torch.")
+    return not (is_torchs or is_librarys(transform))
 
 
 def _open_with_pillow(path: Any) -> PIL.Image.Image | None:

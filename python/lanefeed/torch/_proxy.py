@@ -8,9 +8,9 @@ from typing import Any
 
 from torch.utils.data import Dataset
 
-from ..pil._lazy import as_data_error
 from ._call import Accelerator
-from ._folders import FolderReader, from_pil_loader, is_plain_folder
+from ._folder_errors import with_data_errors
+from ._folders import FolderReader, is_plain_folder
 from ._hooks import installer
 
 _set_class = object.__dict__["__class__"].__set__
@@ -126,14 +126,10 @@ def _is_kin(value: Any, dataset: Any) -> bool:
 
 
 def _fetch(proxy: Any, function: Callable[..., Any], argument: Any, samples: int) -> Any:
-    try:
-        return proxy._lanefeed.run(function, argument, samples=samples)
-    except Exception as error:
-        # A missing file, or one of no format, fails outside Pillow's plugins.
-        is_folders = proxy._lanefeed.data_errors and from_pil_loader(error)
-        if not is_folders or (joined := as_data_error(error)) is error:
-            raise
-        raise joined from error.__cause__
+    accelerator = proxy._lanefeed
+    if accelerator.data_errors:
+        return accelerator.run(with_data_errors, function, argument, samples=samples)
+    return accelerator.run(function, argument, samples=samples)
 
 
 def _draws_natively(proxy: Any) -> bool:

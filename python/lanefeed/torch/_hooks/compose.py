@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from ...pil._lazy import can_note
+from ...pil._lazy import LazyImage, can_note
 from .._conversion import Finished, conversion_for, frozen, is_same
 from .._images import Image, is_pending, twin_of
 from .known_code import is_known
@@ -41,6 +41,7 @@ POINTWISE = (
     f"{_V2}._misc:ToDtype",
     f"{_V2}._type_conversion:ToPureTensor",
 )
+_STARTERS_NAMES = frozenset(path.partition(":")[2] for path in STARTS_TENSOR)
 _SETTINGS = ("mean", "std", "dtype", "scale")
 _LIBRARIES = ("torchvision.", "timm.", "open_clip.")
 _MODULE = torch.nn.modules.module
@@ -68,7 +69,7 @@ def run_steps(call: Any, steps: Sequence[Any], inputs: Inputs) -> Any:
     outputs, place = inputs[0], 0
     while place < len(steps):
         step, count = steps[place], 0
-        if _path_of(step) in STARTS_TENSOR:
+        if type(step).__name__ in _STARTERS_NAMES and _path_of(step) in STARTS_TENSOR:
             count, outputs = _run_fused(call, steps[place:], inputs)
         if not count:
             outputs = _run_step(call, step, inputs)
@@ -99,12 +100,11 @@ def _is_unaltered(step: Any) -> bool:
 
 
 def name_of(step: Any) -> str:
-    state = getattr(step, "__dict__", {})
     name = type(step).__name__
     if name in ("function", "builtin_function_or_method", "method"):
         return str(step.__name__)
-    if name in ("RandomApply", "RandomChoice", "RandomOrder") and "transforms" in state:
-        return f"{name}[{', '.join(map(name_of, state['transforms']))}]"
+    if name in ("RandomApply", "RandomChoice", "RandomOrder") and is_librarys(step):
+        return f"{name}[{', '.join(map(name_of, step.transforms))}]"
     return name
 
 
@@ -127,15 +127,16 @@ def _with_first(value: Any, first: Any) -> Any:
 def _run_step(call: Any, step: Any, inputs: Inputs) -> Any:
     if type(step) is torch.nn.Sequential and len(inputs) == 1 and _is_unaltered(step):
         return run_steps(call, list(step), inputs)
-    given = image = _first(inputs)
-    is_image = isinstance(image, Image)
-    if is_image and is_librarys(step) and (image := twin_of(given)) is not given:
+    given = image = inputs[0] if inputs and type(inputs[0]) is LazyImage else _first(inputs)
+    is_lazy = type(image) is LazyImage
+    is_image = is_lazy or isinstance(image, Image)
+    if is_image and not is_lazy and is_librarys(step) and (image := twin_of(given)) is not given:
         inputs = _with_first(inputs, image)
     if call.tally.pillow:
         call.note_pillows_work(None)
     reports = call.reports
     outputs = step(*inputs)
-    result = _first(outputs)
+    result = outputs if type(outputs) is LazyImage else _first(outputs)
     if result is image is not given:
         outputs = _with_first(outputs, given)
 

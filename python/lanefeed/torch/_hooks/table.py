@@ -82,10 +82,13 @@ def _place_of(hook: Hook) -> Place:
     return (vars(module)[owner] if owner else vars(module)), name
 
 
-class _Installer:
+class Installer:
     """Counts the running calls of all threads. The first puts the hooks in, and the last out."""
 
-    def __init__(self) -> None:
+    def __init__(self, hooks: list[Hook], own_calls: Callable[[], int]) -> None:
+        """`own_calls` counts those of the thread that asks."""
+        self._hooks = hooks
+        self._own_calls = own_calls
         self._lock = threading.RLock()
         self._calls = 0
         self._swaps: list[tuple[Any, Callable[[Any, Any], None], Any, Any, Any]] = []
@@ -95,6 +98,7 @@ class _Installer:
         self.unknown: list[str] = []
         # Makes every wrapper in this process pass its calls straight on, for `compare`.
         self.is_off = False
+        os.register_at_fork(after_in_child=self._after_fork)
 
     def look_again(self) -> None:
         """For a new data set or transform, and so that forked workers need not each do it."""
@@ -119,12 +123,10 @@ class _Installer:
             if not self._calls:
                 self._remove()
 
-    def after_fork(self) -> None:
+    def _after_fork(self) -> None:
         """The other threads, and so their calls, do not exist in the child."""
         self._lock = threading.RLock()
-        self._calls, call = 0, current.call
-        while call is not None:
-            self._calls, call = self._calls + 1, call.outer
+        self._calls = self._own_calls()
         if not self._calls:
             self._remove()
 
@@ -135,7 +137,7 @@ class _Installer:
 
     def _survey(self) -> None:
         swaps, unknown = [], []
-        for hook in HOOKS:
+        for hook in self._hooks:
             if not hook.modules <= sys.modules.keys():
                 continue
             try:
@@ -151,12 +153,20 @@ class _Installer:
             swaps.append((names, put, key, original, hook.make(original)))
         read_ahead()
         self._swaps, self.unknown, self._is_stale = swaps, unknown, False
-        self._awaited = tuple({m for hook in HOOKS for m in hook.modules if m not in sys.modules})
+        self._awaited = tuple(
+            {m for hook in self._hooks for m in hook.modules if m not in sys.modules}
+        )
 
 
 def _setter(kind: type) -> Callable[[str, Any], None]:
     return lambda name, value: setattr(kind, name, value)
 
 
-installer = _Installer()
-os.register_at_fork(after_in_child=installer.after_fork)
+def _nested_calls() -> int:
+    count, call = 0, current.call
+    while call is not None:
+        count, call = count + 1, call.outer
+    return count
+
+
+installer = Installer(HOOKS, _nested_calls)

@@ -17,6 +17,16 @@ _PIL = "torchvision.transforms._functional_pil"
 _V2 = "torchvision.transforms.v2"
 _PRESET = "torchvision.transforms._presets:ImageClassification.forward"
 _LARGEST_KERNEL = 63
+_JITTER = "torchvision.transforms.transforms:ColorJitter.forward"
+_JITTER_OPS = ("brightness", "contrast", "saturation", "hue")
+_JITTER_REPEATS = (
+    _JITTER,
+    *(f"{module}:adjust_{op}" for module in (_V1, _PIL) for op in _JITTER_OPS),
+    *(
+        f"PIL.ImageEnhance:{name}"
+        for name in ("Brightness", "Contrast", "Color", "_Enhance.enhance")
+    ),
+)
 
 
 def _kernel(name: str, is_v1s: bool) -> Callable[[Any], Place]:
@@ -52,6 +62,25 @@ def _adjust_hue(_: Any, original: Any, img: Any, hue_factor: Any) -> Any:
     if not (is_plain and can_note(img) and img.mode == "RGB"):
         return original(img, hue_factor)
     return _without_info(with_op(img, "hue", float(hue_factor)))
+
+
+@hook(_JITTER, repeats=_JITTER_REPEATS)
+def _color_jitter(_: Any, original: Any, self: Any, img: Any) -> Any:
+    """Its own get_params draws. The original spends most of its time comparing tensors."""
+    if not can_note(img) or img.mode != "RGB" or "transparency" in img.info:
+        return original(self, img)
+    order, *factors = self.get_params(self.brightness, self.contrast, self.saturation, self.hue)
+    for number in order.tolist() if isinstance(order, torch.Tensor) else order:
+        if number not in range(4) or (factor := factors[number]) is None:
+            continue
+        op = _JITTER_OPS[number]
+        if type(factor) is not float or not abs(factor) <= (0.5 if op == "hue" else 1e6):
+            img = getattr(sys.modules[_V1], f"adjust_{op}")(img, factor)
+        else:
+            img = with_op(img, op, factor)
+            if op != "saturation":
+                img.info = {}
+    return img
 
 
 @_in_v1_and_v2("pad")
