@@ -40,7 +40,7 @@ def folder(tmp_path_factory):
     root = tmp_path_factory.mktemp("large")
     for i in range(8):
         (root / "ab"[i % 2]).mkdir(exist_ok=True)
-        (root / "ab"[i % 2] / f"{i}.jpg").write_bytes(encode(noise(90 + 7 * i, 130, seed=i)))
+        (root / "ab"[i % 2] / f"{i}.jpg").write_bytes(encode(noise(120 + 7 * i, 150, seed=i)))
     return root
 
 

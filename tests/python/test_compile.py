@@ -36,9 +36,11 @@ def files(tmp_path_factory):
     """A colour JPEG, a grey one, a progressive one and a PNG."""
     folder = tmp_path_factory.mktemp("files")
     pixels = np.asarray(Image.fromarray(noise(20, 24) // 2 + 40).resize((150, 130), Image.BICUBIC))
+    # The grain makes the files large enough for Lanefeed to decode them.
+    pixels = pixels + noise(130, 150) // 8
     contents = {
-        "a.jpg": encode(pixels, dpi=(72, 72)),
-        "b.jpg": encode(pixels[:, :, 0]),
+        "a.jpg": encode(pixels, quality=98, dpi=(72, 72)),
+        "b.jpg": encode(pixels[:, :, 0], quality=98),
         "c.jpg": encode(pixels, progressive=True),
         "d.png": encode(pixels, "PNG"),
     }
