@@ -44,9 +44,25 @@ from ._augmentations import (
     TrivialAugmentWide,
 )
 from ._batch import Batch, SampleKind
+from ._blur import adjust_sharpness, gaussian_blur, pillow_gaussian_blur
 from ._build_index import build_seek_index
 from ._catalogs import Catalog, ImageFolder, ImageList, TarShards, open_catalog
 from ._codec import DecodeOptions, ImageInfo, decode, read_info
+from ._color import (
+    adjust_brightness,
+    adjust_contrast,
+    adjust_hue,
+    adjust_saturation,
+    apply_table,
+    autocontrast,
+    blend,
+    equalize,
+    histogram,
+    invert,
+    posterize,
+    solarize,
+    to_grayscale,
+)
 from ._errors import ArgumentError, DataError, Error, LoaderWarning
 from ._errors import TimeoutError as TimeoutError
 from ._index import SeekIndex, SeekIndexStats
@@ -71,6 +87,7 @@ from ._steps import (
     Step,
     TrimBorder,
 )
+from ._warp import warp_affine, warp_perspective
 
 __version__ = _core.version
 
@@ -147,17 +164,35 @@ __all__ = [
     "TrivialAugmentWide",
     "WorkerReport",
     "active_isa",
+    "adjust_brightness",
+    "adjust_contrast",
+    "adjust_hue",
+    "adjust_saturation",
+    "adjust_sharpness",
+    "apply_table",
+    "autocontrast",
     "available_isas",
+    "blend",
     "build_seek_index",
     "collate",
     "crop",
     "decode",
     "describe_placement",
+    "equalize",
     "flip",
+    "gaussian_blur",
+    "histogram",
+    "invert",
     "open_catalog",
+    "pillow_gaussian_blur",
+    "posterize",
     "read_info",
     "resize",
     "set_isa",
+    "solarize",
+    "to_grayscale",
+    "warp_affine",
+    "warp_perspective",
 ]
 
 _public.publish(globals(), [*__all__, "TimeoutError"])

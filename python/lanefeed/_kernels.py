@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,9 @@ from ._arrays import (
 )
 from ._checks import check_type
 from ._errors import ArgumentError
+from ._output import Out, destination
 from ._steps import Normalize
 from ._types import (
-    Array,
     Box,
     ChannelOrder,
     DType,
@@ -33,17 +33,6 @@ from ._types import (
     Rect,
     Size,
 )
-
-Out = TypeVar("Out", bound=Array)
-
-
-def _destination(out: Any, shape: tuple[int, ...]) -> tuple[Any, Any]:
-    """What to return, and an HWC view of it."""
-    if out is None:
-        out = np.empty(shape, np.uint8)
-    elif tuple(getattr(out, "shape", ())) != shape:
-        raise ArgumentError(f"out must have the shape {shape}, not {getattr(out, 'shape', out)}")
-    return out, out[:, :, None] if len(shape) == 2 else out
 
 
 @overload
@@ -83,7 +72,7 @@ def resize(
     """
     array = as_array(image)
     source = as_image(array)
-    result, view = _destination(out, (*as_size(size), *array.shape[2:]))
+    result, view = destination(out, (*as_size(size), *array.shape[2:]))
     _core.resize(source, view, interpolation, pillow, box)
     return result
 
@@ -115,7 +104,7 @@ def flip(image: ImageLike, direction: Flip = "horizontal", *, out: Any = None) -
     """
     array = as_array(image)
     source = as_image(array)
-    result, view = _destination(out, array.shape)
+    result, view = destination(out, array.shape)
     _core.flip(source, view, direction)
     return result
 

@@ -49,6 +49,7 @@ NB_MODULE(_core, module) {
           .format(LANEFEED_VERSION_MAJOR, LANEFEED_VERSION_MINOR, LANEFEED_VERSION_PATCH);
   module.def("stop_callbacks", stop_callbacks);
   bind_kernels(module);
+  bind_augment_kernels(module);
   bind_codec(module);
   bind_pipeline(module);
   bind_ops(module);

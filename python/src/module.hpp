@@ -10,6 +10,7 @@
 namespace binding {
 
 void bind_kernels(nb::module_& module);
+void bind_augment_kernels(nb::module_& module);
 void bind_codec(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 void bind_ops(nb::module_& module);

@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 import textwrap
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,21 @@ def make_folder(root, count=23):
         ending = {4: "png", 7: "bmp"}.get(i, "jpg")
         Image.fromarray(pixels[:, :, 0] if i == 5 else pixels).save(folder / f"{i:02}.{ending}")
     return root
+
+
+def releases_the_gil(call):
+    """With no forced switches, the other thread can run only while the call has let go."""
+    go, ran = threading.Event(), threading.Event()
+    other = threading.Thread(target=lambda: go.wait() and ran.set())
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        other.start()
+        go.set()
+        return any(call() is not None and ran.is_set() for _ in range(2000))
+    finally:
+        sys.setswitchinterval(interval)
+        other.join()
 
 
 def start_script(code, *arguments):
