@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# ./dev test pillow: 20,000 seeded resizes for each of Pillow 12 and 13, with sides up to 4,000.
-# With --record, it rewrites the quick share that the ordinary tests read instead.
+# ./dev test pillow: 20,000 seeded resizes for each of Pillow 12 and 13, with sides up to 4,000,
+# and then the scripts beside this one, for the other kernels.
+# With --record, it rewrites the quick share of resizes that the ordinary tests read instead.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 
@@ -20,3 +21,5 @@ for pillow in 12 13; do
   record $pillow 200 1$pillow 4000 16000000
 done >"$cases"
 LANEFEED_RESIZE_CASES=$cases "$root/build/release/tests/test_kernels" --test-case='*real Pillow*'
+
+for kernels in color blur warp; do bash "$root/tests/pillow/$kernels.sh"; done
