@@ -3,21 +3,19 @@
 import statistics
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from typing import NamedTuple
 
+from arm_python import trace_script, wheel_version
 from cycles import CORES, cycles
 from harness.arguments import Parser
 from harness.machine import CPUS
 from harness.page import Page
-from harness.paths import ARM_PROGRAMS, BUILD
+from harness.paths import ARM_PROGRAMS
 from page_parts import cost_cell, tool_versions
 from shapes import FILTERS, shapes
 from tracer import NEON, SVE128, SVE256, Trace, trace
 
 PROGRAM = ARM_PROGRAMS / "trace-kernels"
-# An arm64 Python's root, with the peers in wheels/.
-PYTHON = BUILD / "arm-python"
 # For each core: qemu's CPU, and the levels that it has. Dispatch picks the first, which is CHOSEN.
 LEVELS = {
     "Kunpeng 920": (NEON, ["neon_dot", "neon"]),
@@ -96,13 +94,7 @@ def run(job: Job) -> dict[str, Trace]:
     print(f"tracing {who} on {cpu}", file=sys.stderr)
     if who not in PEERS:
         return trace([str(PROGRAM), *names], cpu, windows, ["-E", f"LANEFEED_ISA={who}"])
-    here = Path(__file__).parent
-    command = [PYTHON / "usr/bin/python3", here / "trace_peer.py", who, *names]
-    options = ["-E", f"PYTHONPATH={PYTHON / 'wheels'}:{here.parent / 'peers'}"]
-    options += ["-E", f"PYTHONHOME={PYTHON / 'usr'}"]
-    # The interpreter is linked at a low address, and every library lies above.
-    options += ["-dfilter", "0x10000000..0xffffffffffff"]
-    return trace(list(map(str, command)), cpu, windows, options, str(PYTHON))
+    return trace_script("trace_peer.py", [who, *names], cpu, windows)
 
 
 def run_all(wanted: list[Job]) -> dict[Job, dict[str, Trace]]:
@@ -171,15 +163,14 @@ def add_copy_targets(page: Page, others: dict[str, Costs]) -> None:
 
 
 def main() -> None:
-    parser = Parser("model", __doc__)
+    parser = Parser("model resize", __doc__)
     parser.add_count("--windows", 40, "stretches of 500 instructions for each resize")
     options = parser.parse()
 
     page = Page("arm-kernels", "Kernels on Arm, modelled", options, modelled=True)
     page.record.facts |= tool_versions()
     for peer, package in PEERS.items():
-        installed = next((PYTHON / "wheels").glob(f"{package}-*.dist-info"))
-        page.record.facts[peer] = installed.stem.partition("-")[2]
+        page.record.facts[peer] = wheel_version(package)
     page.text(METHOD.format(length=options.windows * 500, crops=CROPS))
     singles = {name: [name] for name in OTHERS}
     resize_jobs = {c: jobs(c, RESIZES, ["portable", *PEERS], options.windows) for c in CORES}

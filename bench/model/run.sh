@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# ./dev bench model [FLAGS]: the kernels' modelled cost on Arm, beside the peers'.
+# ./dev bench model [resize|augment] [FLAGS]: the kernels' modelled cost on Arm, beside the peers'.
+# One page has resize, flip and collate, and the other colour, blurs and warps. By default, both.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 
 need llvm-19 python3 python3-pip
-build arm trace-kernels
+configure arm
 LANEFEED_SYSROOT=$(realpath "${LANEFEED_SYSROOT:-$root/build/sysroot}")
 export LANEFEED_SYSROOT
 
@@ -22,4 +23,15 @@ if [[ ! -f $python/done ]]; then
   touch "$python/done"
 fi
 
-PYTHONPATH=$PYTHONPATH:$root/bench/peers python3 "$root/bench/model/kernels.py" "$@"
+export PYTHONPATH=$PYTHONPATH:$root/bench/peers:$root/bench/augment_kernels
+run_resize() { build arm trace-kernels && python3 "$root/bench/model/kernels.py" "$@"; }
+run_augment() { build arm trace-augment && python3 "$root/bench/model/augment.py" "$@"; }
+
+if [[ ${1:-} == resize || ${1:-} == augment ]]; then
+  "run_$1" "${@:2}"
+else
+  status=0
+  run_resize "$@" || status=$?
+  run_augment "$@" || status=$?
+  exit $status
+fi

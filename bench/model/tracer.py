@@ -64,18 +64,24 @@ def read_regions(log: mmap.mmap) -> list[list[Block]]:
     ]
 
 
-def trace(
-    command: Sequence[str], cpu: str, windows: int, qemu_options: Sequence[str] = (), root: str = ""
-) -> dict[str, Trace]:
-    """The regions of `command`, run on the libraries under `root` or $LANEFEED_SYSROOT."""
+def qemu(cpu: str, root: str = "") -> list[str]:
+    """The command that runs a program on the libraries under `root` or $LANEFEED_SYSROOT."""
     sysroot = root or os.environ["LANEFEED_SYSROOT"]
     runtime = "/usr/aarch64-linux-gnu"
     libraries = f"{runtime}/lib:{sysroot}/usr/lib/aarch64-linux-gnu:{sysroot}/lib/aarch64-linux-gnu"
-    qemu = ["qemu-aarch64", "-L", runtime, "-E", f"LD_LIBRARY_PATH={libraries}", "-cpu", cpu]
+    return ["qemu-aarch64", "-L", runtime, "-E", f"LD_LIBRARY_PATH={libraries}", "-cpu", cpu]
+
+
+def trace(
+    command: Sequence[str], cpu: str, windows: int, qemu_options: Sequence[str] = (), root: str = ""
+) -> dict[str, Trace]:
+    """The regions of `command`."""
     # A file, since qemu flushes each line, which through a pipe is several times slower.
     with tempfile.NamedTemporaryFile() as log:
         logging = ["-d", "in_asm,exec,nochain,strace", "-D", log.name]
-        labels = subprocess.check_output([*qemu, *logging, *qemu_options, *command], text=True)
+        labels = subprocess.check_output(
+            [*qemu(cpu, root), *logging, *qemu_options, *command], text=True
+        )
         with mmap.mmap(log.fileno(), 0) as mapped:
             regions = read_regions(mapped)
     traces = {}
