@@ -52,11 +52,15 @@ EXAMPLES = {
 @pytest.mark.parametrize(("layout", "make", "native"), EXAMPLES.values(), ids=EXAMPLES)
 def test_a_data_set(pictures, tmp_path, layout, make, native, start):
     layout(pictures, tmp_path)
-    plain, dataset = make(tmp_path), accelerate(make(tmp_path), draws="original")
+    plain = make(tmp_path)
+    dataset = accelerate(plain, draws="original")
     assert isinstance(dataset, type(plain))
     assert hasattr(dataset, "__len__") == hasattr(plain, "__len__")
     if hasattr(plain, "shuffle"):
-        plain, dataset = plain.shuffle(seed=1), dataset.shuffle(seed=1)
+        options = (
+            {"seed": 1} if hasattr(plain, "__len__") else {"seed": 1, "max_buffer_input_shards": 1}
+        )
+        plain, dataset = plain.shuffle(**options), dataset.shuffle(**options)
     assert_same_epoch(plain, dataset, start, native)
 
 

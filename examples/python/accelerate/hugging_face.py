@@ -32,13 +32,14 @@ def augment(sample: Any) -> Any:
 
 def mapped(root: Path) -> Any:
     table = datasets.Dataset.from_parquet(str(root / "train.parquet"), cache_dir=root / "cache")
-    return table.with_transform(process)
+    return table.shuffle(seed=0).with_transform(process)
 
 
 def streamed(root: Path) -> Any:
     file = str(root / "train.parquet")
     stream = datasets.IterableDataset.from_parquet(file)
-    return stream.map(augment, remove_columns="image")
+    # A map that comes before the shuffle would run on Hugging Face's own threads.
+    return stream.shuffle(seed=0).map(augment, remove_columns="image")
 
 
 if __name__ == "__main__":
@@ -46,4 +47,4 @@ if __name__ == "__main__":
         for make_dataset in (mapped, streamed):
             dataset = make_dataset(root)
             dataset = lanefeed.torch.accelerate(dataset)  # the one line
-            example_data.show(dataset.shuffle(seed=0))
+            example_data.show(dataset)

@@ -85,7 +85,8 @@ class Accelerator:
             self._calls_to_skip, self._pause = self._pause, min(2 * self._pause, _LONGEST_PAUSE)
         if is_first and not self.ledger.has_gained() and self.ledger.claim_warning():
             left = self.ledger.left_text()
-            cause = f"Left to Python: {left}" if left else "They opened no image with Pillow"
+            unseen = "They opened no image with Pillow, or only on threads of their own"
+            cause = f"Left to Python: {left}" if left else unseen
             warn(f"nothing ran natively for the first samples of {self.subject}. {cause}")
 
 
