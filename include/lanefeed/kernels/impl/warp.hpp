@@ -22,21 +22,24 @@ inline WarpKernels active_warp_kernels() {
   switch (isa) {
 #if LANEFEED_BUILD_AVX2
     case Isa::avx2:
-      return {isa, avx2::warping::offsets, avx2::pick, avx2::warping::tile, avx2::warping::line};
+      return {isa, avx2::warping::offsets, avx2::warping::pick_rows, avx2::warping::tile,
+              avx2::warping::line};
 #endif
 #if LANEFEED_BUILD_NEON
     case Isa::neon:
     case Isa::neon_dot:
-      return {isa, neon::warping::offsets, neon::pick, neon::warping::tile, neon::warping::line};
+      return {isa, neon::warping::offsets, neon::warping::pick_rows, neon::warping::tile,
+              neon::warping::line};
 #endif
 #if LANEFEED_BUILD_SVE
     // Tiles stay on NEON: a staged pixel is 128 bits, and each comes from an address of its own.
     case Isa::sve:
     case Isa::sve2:
-      return {isa, sve::warping::offsets, neon::pick, neon::warping::tile, sve::warping::line};
+      return {isa, sve::warping::offsets, neon::warping::pick_rows, neon::warping::tile,
+              sve::warping::line};
 #endif
     default:
-      return {Isa::portable, portable::warping::offsets, portable::pick, nullptr, nullptr};
+      return {Isa::portable, portable::warping::offsets, nullptr, nullptr, nullptr};
   }
 }
 

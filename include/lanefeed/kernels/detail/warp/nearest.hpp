@@ -9,60 +9,13 @@
 #include <cstring>
 
 #include "lanefeed/kernels/detail/nearest.hpp"
+#include "lanefeed/kernels/detail/warp/fixed_point.hpp"
 #include "lanefeed/kernels/detail/warp/footprint.hpp"
 #include "lanefeed/kernels/detail/warp/portable.hpp"
 #include "lanefeed/kernels/detail/warp/rows.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
-
-inline bool fits_fixed_point(const WarpGeometry& geometry) {
-  const Perspective& m = geometry.matrix;
-  for (int corner = 0; corner < 4; ++corner) {
-    const double x = corner % 2 == 0 ? 0 : geometry.output.width;
-    const double y = corner / 2 == 0 ? 0 : geometry.output.height;
-    if (!(std::fabs(unfused(x * m.a) + unfused(y * m.b) + m.c) < 32768 &&
-          std::fabs(unfused(x * m.d) + unfused(y * m.e) + m.f) < 32768))
-      return false;
-  }
-  return true;
-}
-
-// One coordinate of the places, in 16.16 bits that wrap.
-struct FixedCoordinate {
-  FixedCoordinate(double per_column, double per_row, double shift)
-      : across(rounded(per_column)),
-        down(rounded(per_row)),
-        first(rounded(shift + unfused(per_column * 0.5) + unfused(per_row * 0.5))) {}
-
-  std::int32_t at(std::uint32_t x, std::uint32_t y) const {
-    return static_cast<std::int32_t>(across * x + down * y + first);
-  }
-
-  // Narrows `low` and `high` to the bounds of row `y`'s columns whose coordinate is from 0 to below
-  // `size`, if nothing wraps. Each edge is put between two coordinates, so that no bound is within
-  // a rounding error of a column.
-  void narrow(int y, int size, double& low, double& high) const {
-    const double start = -0.5 - at(0, y);
-    const double one = start * columns_per_unit;
-    const double other = (start + size * 65536.0) * columns_per_unit;
-    const double begin = across < 0 ? other : one;
-    const double end = across < 0 ? one : other;
-    low = begin > low ? begin : low;
-    high = end < high ? end : high;
-  }
-
-  // x86 turns what does not fit into the lowest int.
-  static std::int32_t rounded(double value) {
-    const double scaled = unfused(value * 65536) + 0.5;
-    return scaled >= -0x1p31 && scaled < 0x1p31 ? floor_to_int(scaled) : INT32_MIN;
-  }
-
-  std::int32_t across;
-  std::int32_t down;
-  std::int32_t first;
-  double columns_per_unit = across == 0 ? 1e30 : 1.0 / across;
-};
 
 inline Point first_place_in_doubles(const Perspective& m) {
   return {m.c + unfused(m.b * 0.5) + unfused(m.a * 0.5),
@@ -122,7 +75,7 @@ LANEFEED_ALWAYS_INLINE void gather_pixels(const std::uint8_t* in, const std::int
     gather_eight(in, last, out + 3 * (end - 8));
     i = end;
   }
-  for (; i < count; ++i) copy_pixel(in + offsets[i], 3, out + 3 * i);
+  for (; i < count; ++i) std::memcpy(out + 3 * i, in + offsets[i], 3);
 }
 
 // With `b` and `d` zero, all rows take the same columns.
@@ -138,7 +91,6 @@ inline void nearest_scaled(const WarpKernels& kernels, const WarpJob& job) {
   std::int32_t columns[most_gathered];
   std::int32_t offsets[most_gathered];
   PickRun runs[most_gathered];
-  std::uint8_t picked[most_gathered * 3 + 16];
   for (int left = window.x; left < window.x + window.width; left += most_gathered) {
     const Columns all = {left, left + lesser(most_gathered, window.x + window.width - left)};
     Columns inside = {left, left};
@@ -152,28 +104,46 @@ inline void nearest_scaled(const WarpKernels& kernels, const WarpJob& job) {
       inside = {x - count, x + 1};
       ++count;
     }
-    // A shuffle pays if it moves several pixels.
+    // A shuffle pays if it moves several pixels. It stores 16 bytes, so it leaves the last pixels
+    // of a row, unless the fill comes after them.
     const int row_bytes = job.held.width * channels;
-    const bool shuffles = !consecutive && m.a > 0 && m.a < 2 && row_bytes >= 16;
-    const int run_count =
-        shuffles ? plan_runs(columns, count, job.held.x, channels, row_bytes, runs) : 0;
+    const bool shuffles =
+        kernels.pick_rows != nullptr && !consecutive && m.a > 0 && m.a < 4 && row_bytes >= 16;
+    const int room = all.end - inside.begin - (channels == 1 ? 15 : 5);
+    const int shuffled = shuffles ? greater(0, lesser(count, room)) : 0;
+    const int run_count = plan_runs(columns, shuffled, job.held.x, channels, row_bytes, runs);
+    const int bottom = window.y + window.height;
+    const auto is_inside = [&](double place) { return place >= 0 && place < job.source.height; };
     double place = first.y;
-    for (int y = window.y; y < window.y + window.height; ++y, place += m.e) {
-      if (count == 0 || place < 0 || place >= job.source.height) {
-        fill.paint(all, y);
+    for (int y = window.y; y < bottom;) {
+      PickedRows rows;
+      int found = 0;
+      std::uint8_t* out = job.output_pixel(inside.begin, y);
+      for (; count > 0 && found < lesser(PickedRows::count, bottom - y) && is_inside(place);
+           ++found, place += m.e) {
+        rows.in[found] = job.in[static_cast<int>(place) - job.held.y];
+        rows.out[found] = out + found * job.out.stride;
+      }
+      if (found == 0) {
+        fill.paint(all, y++);
+        place += m.e;
         continue;
       }
-      fill.paint_around(inside, all, y);
-      const std::uint8_t* in = job.source_pixel(job.held.x, static_cast<int>(place));
-      std::uint8_t* out = job.output_pixel(inside.begin, y);
-      if (consecutive) {
-        copy_bytes(in + offsets[0], count * channels, out);
-      } else if (shuffles) {
-        kernels.pick(runs, run_count, in, picked);
-        copy_bytes(picked, count * channels, out);
-      } else {
-        const auto ends_row = [&](std::ptrdiff_t i) { return offsets[i] == last_offset; };
-        gather_pixels(in, offsets, count, channels, ends_row, out);
+      for (int k = found; k < PickedRows::count; ++k) {
+        rows.in[k] = rows.in[0];
+        rows.out[k] = out;
+      }
+      if (shuffles) kernels.pick_rows(runs, run_count, rows);
+      for (int k = 0; k < found; ++k, ++y) {
+        if (consecutive) {
+          copy_bytes(rows.in[k] + offsets[0], count * channels, rows.out[k]);
+        } else if (shuffled < count) {
+          const std::int32_t* rest = offsets + shuffled;
+          const auto ends_row = [&](std::ptrdiff_t i) { return rest[i] == last_offset; };
+          gather_pixels(rows.in[k], rest, count - shuffled, channels, ends_row,
+                        rows.out[k] + std::ptrdiff_t{shuffled} * channels);
+        }
+        fill.paint_around(inside, all, y);
       }
     }
   }
@@ -186,6 +156,7 @@ inline void nearest_in_fixed_point(const WarpKernels& kernels, const WarpJob& jo
   const FixedCoordinate fixed_y(m.d, m.e, m.f);
   const SolidColor fill(job, job.fill.levels);
   const Columns all = {job.window.x, job.window.x + job.window.width};
+  const ColumnRuns runs(job, fixed_x, fixed_y);
   const int last_column = job.held.width - 1;
   alignas(64) std::int32_t offsets[most_gathered + 64];
   FixedPlaces places = {
@@ -201,7 +172,7 @@ inline void nearest_in_fixed_point(const WarpKernels& kernels, const WarpJob& jo
     }
     const Columns inside = {static_cast<int>(low + 1), static_cast<int>(high + 1)};
     fill.paint_around(inside, all, y);
-    for (int x = inside.begin; x < inside.end; x += most_gathered) {
+    for (int x = runs.copy(inside, y); x < inside.end; x += most_gathered) {
       const int count = lesser(most_gathered, inside.end - x);
       std::uint8_t* out = job.output_pixel(x, y);
       const std::ptrdiff_t first = places.x = fixed_x.at(x, y) - job.held.x * 65536;

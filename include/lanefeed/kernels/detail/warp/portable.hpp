@@ -55,12 +55,20 @@ struct FixedPlaces {
   std::int32_t pixel_bytes, row_bytes;
 };
 
+// Rows that take the same columns, and so share the loads of their shuffles.
+struct PickedRows {
+  static constexpr int count = 4;
+
+  const std::uint8_t* in[count];
+  std::uint8_t* out[count];
+};
+
 struct WarpKernels {
   Isa isa;
   // Writes where each place's pixel is, in bytes. It may write up to 64 more offsets.
   void (*offsets)(const FixedPlaces& places, int count, std::int32_t* out);
-  // That of the resize.
-  void (*pick)(const PickRun* runs, int count, const std::uint8_t* in, std::uint8_t* out);
+  // Does the resize's `pick` in each row. Plain C++ has none.
+  void (*pick_rows)(const PickRun* runs, int count, const PickedRows& rows);
   // These fill `result`, for 1, 2 or 4 taps and for 2 or 4. Plain C++ has none, and uses `sample`.
   void (*tile)(const WarpJob& job, int taps, WarpTile& tile);
   void (*line)(int taps, WarpLine& line);

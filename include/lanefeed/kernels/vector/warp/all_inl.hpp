@@ -19,6 +19,7 @@ using ByteVec = hn::Vec<Bytes>;
 // The filters, which need the above.
 #include "lanefeed/kernels/vector/warp/bicubic_inl.hpp"
 #include "lanefeed/kernels/vector/warp/bilinear_inl.hpp"
+#include "lanefeed/kernels/vector/warp/nearest_inl.hpp"
 
 inline void tile(const WarpJob& job, int taps, WarpTile& work) {
   Places places(job, work, taps);

@@ -1,4 +1,4 @@
-// Warps a WarpTile with one tap or two. Included once for AVX2 and NEON.
+// Warps a WarpTile with two taps. Included once for AVX2 and NEON.
 //
 // A staged pixel is a word: its channels, and then the top byte of the float 2^23. One shuffle
 // makes a float of 2^23 plus a level, and differences of those are exact. Each lane holds a pixel,
@@ -40,20 +40,6 @@ HWY_INLINE void stage_words(const WarpJob& job, WarpTile& tile) {
   for (int c = 0; c < job.channels; ++c) fill |= std::uint32_t{job.fill.levels[c]} << 8 * c;
   hn::StoreU(hn::BitCast(u8, hn::Set(Words(), fill)), u8, row);
   hn::StoreU(hn::BitCast(u8, hn::Set(Words(), fill)), u8, row + stage_pitch);
-}
-
-HWY_INLINE void nearest_tile(const WarpJob& job, WarpTile& tile, Places& places) {
-  const std::uint8_t* stage = staged_words(tile);
-  const std::ptrdiff_t channels = job.channels;
-  for (int y = 0; y < places.size.height; ++y) {
-    find_places<1>(y, places);
-    std::uint8_t* out = tile.result[y];
-    for (int i = 0; i < places.size.width; i += lanes) {
-#pragma GCC unroll 8
-      for (int k = 0; k < lanes; ++k, out += channels)
-        std::memcpy(out, stage + places.first_tap[i + k], 4);
-    }
-  }
 }
 
 // The words at each index, and those after them.
