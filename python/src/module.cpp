@@ -55,5 +55,6 @@ NB_MODULE(_core, module) {
   bind_ops(module);
   bind_sources(module);
   bind_index(module);
+  bind_workers(module);
   bind_loader(module);
 }

@@ -16,6 +16,7 @@ void bind_pipeline(nb::module_& module);
 void bind_ops(nb::module_& module);
 void bind_sources(nb::module_& module);
 void bind_index(nb::module_& module);
+void bind_workers(nb::module_& module);
 void bind_loader(nb::module_& module);
 
 // From the Python classes of the same names.

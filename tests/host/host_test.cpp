@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "lanefeed/host/detail/cgroups.hpp"
 #include "lanefeed/host/detail/system.hpp"
 #include "lanefeed/host/placement.hpp"
 #include "support/files.hpp"
@@ -66,6 +67,23 @@ TEST_CASE("CPU lists") {
     CAPTURE(text);
     CHECK_FALSE(lf::detail::parse_cpu_list(text));
   }
+}
+
+TEST_CASE("the memory limit is the least of a group's and its parents'") {
+  const FakeRoot root("0-7");
+  const auto limit = [&] { return lf::detail::Cgroups(root.path()).memory_limit(); };
+  root.put("proc/self/mountinfo", "30 24 0:26 / /g rw - cgroup2 none rw");
+  root.put("proc/self/cgroup", "0::/pod/job\n4:memory:/job");
+  root.put("g/pod/job/memory.max", "max");
+  CHECK(limit() == 0);
+  root.put("g/pod/memory.max", "68719476736");
+  root.put("g/memory.max", "137438953472");
+  CHECK(limit() == 68719476736);
+
+  root.put("proc/self/mountinfo", "31 24 0:27 / /v1 rw - cgroup cgroup rw,memory");
+  root.put("v1/memory.limit_in_bytes", "9223372036854771712");
+  root.put("v1/job/memory.limit_in_bytes", "1073741824");
+  CHECK(limit() == 1073741824);
 }
 
 TEST_CASE("a container with CPUs 2 and 4, or a quota of 3 on a parent group") {

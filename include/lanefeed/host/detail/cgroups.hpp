@@ -1,8 +1,9 @@
-// The CPUs and the CPU time that control groups, version 1 or 2, allow this process.
+// The CPUs, CPU time and memory that control groups, version 1 or 2, allow this process.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,6 +51,20 @@ class Cgroups {
       if (time == 0 || period == 0) continue;
       const double cpus = static_cast<double>(time) / static_cast<double>(period);
       least = least == 0 ? cpus : std::min(least, cpus);
+    }
+    return least;
+  }
+
+  // In bytes, or 0 for no limit. Version 1 writes that as a huge number instead.
+  std::uint64_t memory_limit() const {
+    std::uint64_t least = 0;
+    for (const std::string& folder : folders("memory")) {
+      for (const char* name : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
+        const std::string text = read_kernel_file(folder + "/" + name);
+        std::uint64_t bytes = 0;  // and stays so for "max"
+        from_decimal(text.data(), text.data() + text.size(), bytes);
+        if (bytes != 0) least = least == 0 ? bytes : std::min(least, bytes);
+      }
     }
     return least;
   }

@@ -42,6 +42,9 @@ struct TableEntry {
   std::size_t count() const { return extent % (1 << count_bits); }
 };
 
+// What a look-up makes of a record that it has to check.
+enum class Found { no, damaged, yes };
+
 // In the file, this word comes before the record's checkpoints.
 inline std::uint64_t record_checksum(Hash image, Record record) {
   return hash_bytes(record.data(), 8 * record.size(), image.seed).key;

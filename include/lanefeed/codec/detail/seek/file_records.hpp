@@ -86,8 +86,6 @@ struct OpenedFile {
 
 class FileRecords {
  public:
-  enum class Found { no, damaged, yes };
-
   explicit FileRecords(const std::string& path) : file_(path) {
     if (file_.state == OpenedFile::sound) {
       void* const mapping =

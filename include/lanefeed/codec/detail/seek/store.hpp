@@ -1,15 +1,16 @@
 // Everything behind a SeekIndex.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "lanefeed/codec/detail/seek/file_records.hpp"
 #include "lanefeed/codec/detail/seek/memory_records.hpp"
+#include "lanefeed/codec/detail/seek/shared_records.hpp"
 #include "lanefeed/codec/seek_index_stats.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -29,42 +30,56 @@ class Store {
   void map(const std::string& path) { file_.emplace(path); }
   bool has_file() const { return file_.has_value(); }
 
+  // From now on, records and counts are kept in a file from make_memory_file, together with every
+  // other store that has it, and its size is the budget. False if it cannot be mapped.
+  bool share(int descriptor) {
+    SharedMemory memory(descriptor);
+    constexpr std::size_t least = SharedRecords::header_bytes;
+    if (memory.size() < least || !memory.commit(0, least)) return false;
+    counts_ = &shared_.emplace(std::move(memory)).counts();
+    return true;
+  }
+
   // The record has `count` checkpoints, or none. It may be in `copy`, which has room for those.
   bool find(Hash image, std::size_t count, std::uint64_t* copy, Record& record) {
-    bool found = memory_.find(image, record) && (record.size() == count || record.empty());
-    if (!found && file_) {
-      const FileRecords::Found in_file = file_->find(image, count, copy, record);
-      if (in_file == FileRecords::Found::damaged) ++damaged_;
-      found = in_file == FileRecords::Found::yes;
-    }
-    ++(found ? hits_ : misses_);
+    const auto has = [&](const auto& records) {
+      const Found found = records ? records->find(image, count, copy, record) : Found::no;
+      if (found == Found::damaged) ++counts_->damaged;
+      return found == Found::yes;
+    };
+    const bool found =
+        (memory_.find(image, record) && (record.size() == count || record.empty())) ||
+        has(shared_) || has(file_);
+    ++(found ? counts_->hits : counts_->misses);
     return found;
   }
 
   void add(Hash image, Record record) {
     if (sink) {
       sink(image, record);
+    } else if (shared_) {
+      shared_->add(image, record);
     } else {
       memory_.add(image, record);
     }
   }
 
   SeekIndexStats stats() const {
-    return {hits_,
-            misses_,
-            damaged_,
-            memory_.images() + (file_ ? file_->header().images : 0),
-            memory_.bytes() + (file_ ? file_->bytes() : 0),
-            memory_.full()};
+    return {counts_->hits,
+            counts_->misses,
+            counts_->damaged,
+            (shared_ ? shared_->images() : memory_.images()) + (file_ ? file_->header().images : 0),
+            (shared_ ? shared_->bytes() : memory_.bytes()) + (file_ ? file_->bytes() : 0),
+            shared_ ? shared_->full() : memory_.full()};
   }
 
  private:
   MemoryRecords memory_;
+  std::optional<SharedRecords> shared_;
   std::optional<FileRecords> file_;
+  LookUpCounts* counts_ = &own_counts_;
   // Apart from what every look-up reads.
-  alignas(128) std::atomic<std::uint64_t> hits_{0};
-  std::atomic<std::uint64_t> misses_{0};
-  std::atomic<std::uint64_t> damaged_{0};
+  alignas(128) LookUpCounts own_counts_;
 };
 
 // A template, since SeekIndex's own header includes this one.
