@@ -2,11 +2,10 @@
 
 import os
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from . import _core
-from ._errors import ArgumentError
+from ._errors import ArgumentError, DataError, warn
 from ._types import Path
 
 DEFAULT_MAX_BYTES = 1 << 30
@@ -39,8 +38,8 @@ class SeekIndex:
     """A cache for `DecodeOptions.index`, which never changes a pixel. Thread-safe.
 
     It maps the file from `build_seek_index`, if `path` names one, and keeps other images in at most
-    `max_bytes` of memory. A pickled copy has the file, and empty memory. Raises DataError if the
-    file is missing or no index.
+    `max_bytes` of memory. Raises DataError if the file is missing or no index. A pickled copy has
+    the file and empty memory, and only warns if the file has gone by then.
     """
 
     def __init__(self, path: Path | None = None, *, max_bytes: int = DEFAULT_MAX_BYTES) -> None:
@@ -55,8 +54,16 @@ class SeekIndex:
         return SeekIndexStats(**self._native.stats())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        path, max_bytes = self._arguments
-        return partial(SeekIndex, max_bytes=max_bytes), (path,)
+        return reopen, self._arguments
+
+
+def reopen(path: str | None, max_bytes: int) -> SeekIndex:
+    """For a file that was sound before. It is only a cache, so its loss must not end a run."""
+    try:
+        return SeekIndex(path, max_bytes=max_bytes)
+    except DataError as error:
+        warn(f"{error}; keeping an index in memory instead")
+        return SeekIndex(max_bytes=max_bytes)
 
 
 def check_index(index: object) -> None:
