@@ -126,7 +126,8 @@ def measure(case: Case, photos: list[Path], rounds: int) -> tuple[list[float], l
     with tempfile.TemporaryDirectory() as scratch:
         case.layout(photos, Path(scratch))
         plain = case.make(Path(scratch))
-        ways = {"plain": plain, "ours": accelerate(plain, draws=case.draws)}
+        # The index keeps nothing, so that every round is a first epoch.
+        ways = {"plain": plain, "ours": accelerate(plain, draws=case.draws, index_max_bytes=0)}
         if not (comparison := compare(ways["ours"], 16)).equal:
             sys.exit(f"{case.name}: {comparison}")
         contenders = {

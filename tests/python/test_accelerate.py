@@ -47,13 +47,13 @@ def test_draws_follow_torchs_seed_in_forked_and_spawned_workers(photos, tmp_path
     assert indexed._lanefeed_index.stats().hit_rate == 1
 
 
-def test_by_default_a_worker_keeps_no_index(photos):
+def test_a_budget_of_zero_keeps_no_index(photos):
     plain = ImageFolder(photos, TRAIN)
-    default, kept = accelerate(plain), accelerate(plain, index_max_bytes=1 << 24)
+    none, kept = accelerate(plain, index_max_bytes=0), accelerate(plain, index_max_bytes=1 << 24)
     expected = one_epoch(accelerate(plain, index="off"), 1)
-    for dataset in (default, kept, default, kept):
+    for dataset in (none, kept, none, kept):
         assert torch.equal(one_epoch(dataset, 1), expected)
-    assert default._lanefeed_index.stats().hits == 0 < default._lanefeed_index.stats().misses
+    assert none._lanefeed_index.stats().hits == 0 < none._lanefeed_index.stats().misses
     assert kept._lanefeed_index.stats().hit_rate == 0.5
 
 

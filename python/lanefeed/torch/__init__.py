@@ -10,8 +10,9 @@ from ._accelerate import accelerate
 from ._compare import Comparison, compare
 from ._compile import compile as compile
 from ._data_loader import DataLoader
+from ._workers import worker_init_fn
 
 # A star import must not hide the built-in `compile`.
-__all__ = ["Comparison", "DataLoader", "accelerate", "compare"]
+__all__ = ["Comparison", "DataLoader", "accelerate", "compare", "worker_init_fn"]
 
 _publish(globals(), [*__all__, "compile"])

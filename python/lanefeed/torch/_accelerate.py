@@ -17,6 +17,7 @@ from ._datasets import catalog_of, check_folder, copy_of
 from ._folders import inherits_reading, is_plain_folder, opens_with_pillow
 from ._proxy import is_accelerated, is_data_set, keeps_own_draws, proxy_of
 from ._recipe import RESIZE_IN_TORCH, describe, split
+from ._shared_index import shared_index
 
 Data = TypeVar("Data")
 
@@ -27,7 +28,7 @@ def accelerate(
     draws: Literal["auto", "original"] = "auto",
     blur: Blur = "exact",
     index: Path = "memory",
-    index_max_bytes: int = 0,
+    index_max_bytes: int | None = None,
 ) -> Data:
     """Wraps any map-style or iterable data set, to give the same samples sooner, in any loader.
 
@@ -43,11 +44,11 @@ def accelerate(
 
     `blur="fast"` also runs torchvision's GaussianBlur natively, within one level of its bytes.
 
-    `index` is the seek index: "off", a file that all workers share, or "memory", where each worker
-    keeps up to `index_max_bytes` of its own. That is none by default, since a worker seldom meets a
-    file twice. For folders, a missing file is built.
-    If the file cannot be written or read, it warns and goes on in memory. Another data set's index
-    file is kept and used, with a warning.
+    `index` is the seek index: "off", a file, or "memory", which all workers share and fill as they
+    go, up to `index_max_bytes`. By default that is a sixteenth of this rank's memory, and at most
+    8 GiB. For folders, a missing file is built. If the file cannot be written or read, or is
+    deleted later, it warns and goes on in memory. Another data set's index file is kept and used,
+    with a warning.
 
     Raises ArgumentError for what is no data set, or a bad option. Taking a sample raises what
     Pillow raises for a bad file, which for a folder is also a DataError. It is as thread-safe as
@@ -73,7 +74,8 @@ def accelerate(
         result = _wrap_folders(dataset, accelerator, draws == "auto")
     else:
         result, folders = proxy_of(real, accelerator), []
-    accelerator.index = _open_index(index, index_max_bytes, folders)
+    opened = _open_index(index, 0 if index_max_bytes is None else index_max_bytes, folders)
+    accelerator.index = shared_index(opened, index_max_bytes)
     return result  # type: ignore[no-any-return]
 
 
