@@ -11,6 +11,8 @@ ROOT = BUILD / "arm-python"
 HERE = Path(__file__).parent
 PATH = [ROOT / "wheels", HERE.parent / "peers", HERE.parent / "augment_kernels"]
 OPTIONS = ["-E", f"PYTHONPATH={':'.join(map(str, PATH))}", "-E", f"PYTHONHOME={ROOT / 'usr'}"]
+# Compiling the standard library under the tracer takes minutes, so its bytecode is always kept.
+OPTIONS += ["-U", "PYTHONDONTWRITEBYTECODE", "-E", f"PYTHONPYCACHEPREFIX={ROOT / 'bytecode'}"]
 
 
 def wheel_version(package: str) -> str:

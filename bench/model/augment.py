@@ -80,7 +80,7 @@ def pillow_costs(cases: list[Case], photo: Path, windows: int) -> list[Cost]:
 def both_costs(cases: list[Case], jpeg: Path, windows: int) -> list[tuple[Cost, Cost]]:
     """Lanefeed's and Pillow's, for each case."""
     # A few cases at a time, since a log of all takes gigabytes.
-    parts = [cases[start : start + 4] for start in range(0, len(cases), 4)]
+    parts = [cases[start : start + 8] for start in range(0, len(cases), 8)]
     costs: list[tuple[Cost, Cost]] = []
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(min(CPUS + 1, 8)) as pool:
         photo = Path(folder, "photo")
