@@ -106,6 +106,15 @@ HWY_INLINE std::uint32_t find_rough_taps(const WarpJob& job, const WarpTile& til
   return sure_rows;
 }
 
+template <std::ptrdiff_t Channels>
+HWY_INLINE void copy_taps(const std::uint8_t* stage, const std::uint32_t* taps, int count,
+                          std::uint8_t* out) {
+  for (int i = 0; i < count; i += lanes, taps += lanes, out += lanes * Channels) {
+#pragma GCC unroll 8
+    for (int k = 0; k < lanes; ++k) std::memcpy(out + k * Channels, stage + taps[k], 4);
+  }
+}
+
 HWY_INLINE void nearest_tile(const WarpJob& job, WarpTile& tile, Places& places) {
   const std::uint8_t* stage = staged_words(tile);
   const std::ptrdiff_t channels = job.channels;
@@ -117,9 +126,7 @@ HWY_INLINE void nearest_tile(const WarpJob& job, WarpTile& tile, Places& places)
     if (!sure) find_places<1>(y, places);
     const std::uint32_t* taps = sure ? rough_taps[y] : places.first_tap;
     std::uint8_t* out = tile.result[y];
-    for (int i = 0; i < size.width; i += lanes) {
-#pragma GCC unroll 8
-      for (int k = 0; k < lanes; ++k, out += channels) std::memcpy(out, stage + taps[i + k], 4);
-    }
+    channels == 3 ? copy_taps<3>(stage, taps, size.width, out)
+                  : copy_taps<1>(stage, taps, size.width, out);
   }
 }
