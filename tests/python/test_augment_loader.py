@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import timm.data
 import torch
+from PIL import ImageFilter
 from replay import pipeline_of
 from timm.data import auto_augment
 from torchvision import transforms as v1
@@ -52,6 +53,16 @@ def test_a_late_grayscale_makes_batches_of_one_channel(photos):
     assert torch.equal(images, torch.stack([image for image, _ in dataset]))
 
 
+def test_our_own_steps_may_stand_among_torchvisions(photos):
+    def batch(blur):
+        steps = [v1.Resize((20, 20)), v1.RandomApply([blur], 1), v1.PILToTensor()]
+        return ImageFolder(photos, v1.Compose(steps))
+
+    ((images, _),) = DataLoader(batch(lf.PillowGaussianBlur(1.5)), batch_size=23)
+    expected = batch(lambda image: image.filter(ImageFilter.GaussianBlur(1.5)))
+    assert torch.equal(images, torch.stack([image for image, _ in expected]))
+
+
 def test_v1_and_v2_are_told_apart():
     assert pipeline_of(v1.RandAugment()).steps[0].version == "v1"
     assert pipeline_of(v2.RandAugment()).steps[0].version == "v2"
@@ -69,6 +80,11 @@ def own_function():
     return step
 
 
+class Preset:
+    def __init__(self):
+        self.transforms = v1.Compose([v1.CenterCrop(9)])
+
+
 REFUSED = {
     "on a tensor": ([v2.ToImage(), v2.ColorJitter(0.4)], "ColorJitter comes after .* a tensor"),
     "within": ([v1.RandomApply([np.asarray])], "RandomApply holds asarray"),
@@ -81,6 +97,9 @@ REFUSED = {
     "noise on bytes": ([v2.ToImage(), v2.RandomErasing(value="random")], "must follow Normalize"),
     "late crop": ([*FLOATS, v2.RandomErasing(), v2.CenterCrop(9)], "follows the erasing"),
     "some are grey": ([v1.RandomApply([v1.Grayscale()])], "cannot hold Grayscale"),
+    "a class": ([v1.RandAugment], r"write RandAugment\(...\)"),
+    "a preset": ([Preset()], "If it only calls its `transforms`, give that"),
+    "own blur": ([v1.RandomApply([own_policy])], "from test_augment_loader .*PillowGaussianBlur"),
     "AugMix": ([v1.AugMix()], "AugMix is not among"),
 }
 

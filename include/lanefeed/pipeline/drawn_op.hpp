@@ -17,7 +17,7 @@ struct DrawnOp {
   std::string_view name;  ///< such as "crop" or "rotate"; the text is never freed
   Size input;
   Size output;
-  double values[8] = {};
+  double values[8] = {};  ///< only the first `value_count` mean anything
   std::size_t value_count = 0;
   Filter interpolation = Filter::bilinear;           ///< of a resize or a warp
   Fill fill;                                         ///< of a pad or a warp

@@ -3,12 +3,13 @@
 import math
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, cast
 
 import PIL.Image
 
 from .. import _augmentations as ours
-from .._steps import Step
+from .._pipeline import Pipeline
+from .._steps import Normalize, Step
 from ._geometry import (
     GEOMETRY,
     Unsupported,
@@ -24,13 +25,40 @@ from ._recipe import describe, flatten, has_hooks
 
 def step_of(transform: Any) -> Step:
     """For a transform on a PIL image, or an erasing."""
+    if is_ours(transform):
+        return cast(Step, transform)
     if has_hooks(transform):
         raise Unsupported("has a forward hook")
     name = name_of(transform)
     make = AUGMENTATIONS.get(name) or GEOMETRY.get(name)
     if make is None:
-        raise Unsupported("is not among the steps that Lanefeed runs on a PIL image")
+        raise Unsupported(f"is not among the steps that Lanefeed runs{_remedy(transform)}")
     return make(transform)
+
+
+def is_ours(transform: Any) -> bool:
+    """Lanefeed's own steps on bytes may stand among torchvision's."""
+    return isinstance(transform, Step) and not isinstance(transform, Normalize)
+
+
+def _remedy(transform: Any) -> str:
+    if isinstance(transform, type):
+        return f", since it is the class itself: write {transform.__name__}(...)"
+    if isinstance(transform, Pipeline):
+        return ": put its steps into the recipe, or give it to lanefeed.Loader"
+    for attribute, value in getattr(transform, "__dict__", {}).items():
+        if name_of(value).endswith(".Compose"):
+            return (
+                f", since it wraps a Compose in code of its own. If it only calls its "
+                f"`{attribute}`, give that to the data set instead"
+            )
+    if name_of(transform):
+        return ""
+    module = getattr(transform, "__module__", None) or type(transform).__module__
+    return (
+        f", since it comes from {module} and not from torchvision or timm. If one of Lanefeed's "
+        "own steps does the same, such as lanefeed.PillowGaussianBlur, put that in its place"
+    )
 
 
 def _steps_within(transforms: Iterable[Any]) -> tuple[Step, ...]:

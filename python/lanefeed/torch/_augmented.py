@@ -8,7 +8,7 @@ import torch
 
 from .. import _augmentations as ours
 from .. import _steps as steps
-from ._augmentations import AUGMENTATIONS, step_of
+from ._augmentations import AUGMENTATIONS, is_ours, step_of
 from ._geometry import GEOMETRY, Unsupported, name_of
 from ._recipe import Recipe, append_plain, commutes_with_conversion, objection_to
 
@@ -22,7 +22,12 @@ def append_any(recipe: Recipe, transform: Any) -> Recipe:
     decodes_grey = name.endswith(".Grayscale") and recipe == Recipe()
     if recipe.kind == "array" or (decodes_grey and transform.num_output_channels == 1):
         result = append_plain(recipe, transform)
-    elif name in AUGMENTATIONS or (name in GEOMETRY and recipe.on_floats):
+    elif (
+        name in AUGMENTATIONS
+        or (name in GEOMETRY and recipe.on_floats)
+        or is_ours(transform)
+        or (not name and recipe.kind == "pil")  # to be refused, with a remedy
+    ):
         result = _place(recipe, step_of(transform))
     else:
         result = append_plain(recipe, transform)

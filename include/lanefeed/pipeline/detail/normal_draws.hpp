@@ -19,20 +19,22 @@ class NormalDraws {
  public:
   explicit NormalDraws(Rng rng) : rng_(rng), layers_(layers()) {}
 
-  LANEFEED_ALWAYS_INLINE float next() {
-    for (;;) {
-      // Each half of 64 bits gives 8 for the layer, and 24 for the place.
-      bits_ = has_half_ ? bits_ >> 32 : rng_.bits();
-      has_half_ = !has_half_;
-      const auto layer = static_cast<std::uint8_t>(bits_);
-      const float place = static_cast<float>(static_cast<std::int32_t>(bits_) >> 8) + 0.5F;
-      const float x = place * 0x1p-23F * layers_.width[layer];
-      if (std::fabs(x) < layers_.width[layer + 1]) return x;
-      // A stream of its own keeps `rng_` in registers.
-      const Rng rare = rng_.stream(bits_);
-      if (layer == 0) return std::copysign(tail(rare), x);
-      if (is_under_curve(layers_, layer, x, rare)) return x;
+  // Each half of 64 bits makes one number, so `count` is rounded up to even: leave room for that.
+  [[gnu::noinline]] void fill(float* numbers, int count) {
+    Rng rng = rng_;
+    const Layers& table = layers_;
+    for (int i = 0; i < count; i += 2) {
+      const std::uint64_t bits = rng.bits();
+      numbers[i] = number_of(table, static_cast<std::uint32_t>(bits), bits);
+      numbers[i + 1] = number_of(table, static_cast<std::uint32_t>(bits >> 32), ~bits);
     }
+    rng_ = rng;
+  }
+
+  float next() {
+    float pair[2];
+    fill(pair, 2);
+    return pair[0];
   }
 
  private:
@@ -43,6 +45,7 @@ class NormalDraws {
   // Layer i is `width[i]` wide, and reaches from `height[i]` to `height[i + 1]`.
   struct Layers {
     float width[layer_count + 1];
+    float step[layer_count];  // the width over 2^24
     double height[layer_count + 1];
   };
 
@@ -59,16 +62,38 @@ class NormalDraws {
         if (i + 1 < layer_count) x = std::sqrt(-2 * portable_log(made.height[i] + layer_area / x));
       }
       made.height[layer_count] = 1;
+      for (int i = 0; i < layer_count; ++i) made.step[i] = made.width[i] * 0x1p-24F;
       return made;
     }();
     return table;
   }
 
-  [[gnu::noinline]] static bool is_under_curve(const Layers& table, int layer, float x, Rng rng) {
-    return rng.uniform(table.height[layer], table.height[layer + 1]) < bell(static_cast<double>(x));
+  // The low 8 bits give the layer, and the other 24 the place along it.
+  LANEFEED_ALWAYS_INLINE static float place_of(const Layers& table, std::uint32_t bits) {
+    return static_cast<float>(static_cast<std::int32_t>(bits) >> 7 | 1) * table.step[bits & 255];
   }
 
-  [[gnu::noinline]] static float tail(Rng rng) {
+  // `seed` gives any further bits that it needs.
+  LANEFEED_ALWAYS_INLINE static float number_of(const Layers& table, std::uint32_t bits,
+                                                std::uint64_t seed) {
+    const float x = place_of(table, bits);
+    const bool is_inner = std::fabs(x) < table.width[(bits & 255) + 1];
+    return __builtin_expect(is_inner, 1) ? x : outer_number(table, bits, seed);
+  }
+
+  [[gnu::noinline, gnu::cold]] static float outer_number(const Layers& table, std::uint32_t bits,
+                                                         std::uint64_t seed) {
+    for (Rng rng(seed);; bits = static_cast<std::uint32_t>(rng.bits())) {
+      const std::uint32_t layer = bits & 255;
+      const float x = place_of(table, bits);
+      if (std::fabs(x) < table.width[layer + 1]) return x;
+      if (layer == 0) return std::copysign(tail(rng), x);
+      const double height = rng.uniform(table.height[layer], table.height[layer + 1]);
+      if (height < bell(static_cast<double>(x))) return x;
+    }
+  }
+
+  static float tail(Rng& rng) {
     for (;;) {
       const double beyond = -portable_log(1 - rng.uniform()) / tail_start;
       if (-2 * portable_log(1 - rng.uniform()) > beyond * beyond) {
@@ -79,8 +104,6 @@ class NormalDraws {
 
   Rng rng_;
   const Layers& layers_;
-  std::uint64_t bits_ = 0;
-  bool has_half_ = false;
 };
 
 }  // namespace detail

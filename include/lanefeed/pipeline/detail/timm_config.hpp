@@ -44,7 +44,7 @@ class TimmConfig {
     if (policy_ == "original") return auto_augment(like, timm_original, "PosterizeOriginal");
     if (policy_ == "originalr") return auto_augment(like, timm_original, "PosterizeIncreasing");
     if (policy_ == "3a") return auto_augment(like, timm_3a, "");
-    refuse(policy_, "start with rand, v0, v0r, original, originalr or 3a");
+    refuse(policy_, "give rand, v0, v0r, original, originalr or 3a, and join any options with -");
   }
 
  private:

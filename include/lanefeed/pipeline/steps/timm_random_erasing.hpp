@@ -71,10 +71,7 @@ namespace detail {
 inline void add_timm_erase(OpList& ops, Rect rect, ErasingMode mode, Rng rng) {
   if (mode == ErasingMode::pixel) return add_erase_with_noise(ops, rect, rng);
   float values[4] = {};
-  if (mode == ErasingMode::rand) {
-    NormalDraws normal(rng);
-    for (float& value : values) value = normal.next();
-  }
+  if (mode == ErasingMode::rand) NormalDraws(rng).fill(values, 4);
   add_erase(ops, rect, values);
 }
 

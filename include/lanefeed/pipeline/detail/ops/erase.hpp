@@ -1,6 +1,7 @@
 // Overwrites a rectangle: of the bytes, or after Normalize, of the floats in the slot.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -71,13 +72,22 @@ struct EraseWithNoiseOp {
     const auto element = static_cast<std::ptrdiff_t>(element_bytes(dtype));
     const bool planar = part.layout() == Layout::nchw;
     const std::ptrdiff_t step = planar ? element : element * part.channels();
-    const int width = rect.width;
+    constexpr int piece = 256;
+    float numbers[piece];
     NormalDraws normal(rng);
     for (int c = 0; c < part.channels(); ++c) {
       for (int y = 0; y < rect.height; ++y) {
         std::uint8_t* row = static_cast<std::uint8_t*>(part.data()) + y * part.strides().row_bytes +
                             c * (planar ? part.strides().plane_bytes : element);
-        for (int x = 0; x < width; ++x) store_float(normal.next(), dtype, row + x * step);
+        for (int x = 0; x < rect.width; x += piece) {
+          const int count = std::min(rect.width - x, int{piece});
+          normal.fill(numbers, count);
+          if (planar && dtype == DType::float32) {
+            std::memcpy(row + x * step, numbers, static_cast<std::size_t>(count) * sizeof(float));
+          } else {
+            for (int i = 0; i < count; ++i) store_float(numbers[i], dtype, row + (x + i) * step);
+          }
+        }
       }
     }
   }
