@@ -17,6 +17,7 @@ CONTENTS = {
     "accelerate": "Data sets of many kinds, with and without `accelerate`",
     "resize": "Pillow, and the fastest resizers that Python has",
     "kernels": "Every filter; flip and collate against `memcpy`",
+    "augment-kernels": "Each colour kernel, blur and warp, beside Pillow and OpenCV",
     "letterbox": "A padded resize against its two kernels",
     "loader-steps": "Steadiness, beside PyTorch's DataLoader",
     "loader-threads": "64 and 192 threads, and the cost of scheduling",
