@@ -3,8 +3,8 @@
 REASONS = {
     "x86 copies": "The flipped forms are bound by instructions where `memcpy` is bound by the "
     "cache, so they lose most when the core's other thread is busy.",
-    "augment kernels": "A histogram takes one store for each byte, as Pillow's does, and equalize is "
-    "mostly that. A nearest warp takes two loads and a store for each pixel, and where it only "
+    "augment kernels": "A histogram takes one store for each byte, as Pillow's does, and equalize "
+    "is mostly that. A nearest warp takes two loads and a store for each pixel, and where it only "
     "scales, Pillow is already within a few times of a plain copy.",
     "x86 lead": "At 1920×1080, cykooz.resizer's bilinear and bicubic are about level with "
     "Lanefeed's. They cut the weights short, so they do not give Pillow's bytes.",

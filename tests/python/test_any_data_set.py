@@ -84,7 +84,7 @@ def epoch(dataset, **options):
 def test_workers_give_the_same_batches_and_report_what_ran(folder, start):
     plain = data.ConcatDataset([Files(folder), ImageFolder(folder, TRAIN, float)])
     dataset = accelerate(plain)
-    assert "not known until a sample has been taken" in repr(dataset)
+    assert "not known until a sample has opened an image" in repr(dataset)
     assert_alike(
         lambda: epoch(dataset, num_workers=1, multiprocessing_context=start),
         lambda: epoch(plain, num_workers=1, multiprocessing_context="fork"),
@@ -337,14 +337,17 @@ def test_an_index_file_serves_any_data_set(folder, tmp_path):
 
 def test_compare_tells_equal_samples_from_others(folder):
     state = torch.get_rng_state()
-    for dataset in (Files(folder), accelerate(Stream(folder)), ImageFolder(folder, TRAIN)):
+    original = accelerate(ImageFolder(folder, TRAIN), draws="original")
+    for dataset in (Files(folder), accelerate(Stream(folder)), original):
         result = compare(dataset, 5)
         assert (result.equal, result.samples, result.difference) == (True, 5, "")
         assert result.speedup == result.original_seconds / result.accelerated_seconds > 0
         assert str(result).startswith("5 samples are the same, bit for bit")
     assert torch.equal(torch.get_rng_state(), state)
 
-    result = compare(accelerate(ImageFolder(folder, TRAIN)), 2)
+    assert "Draws: Lanefeed's" in repr(accelerate(ImageFolder(folder, TRAIN)))
+    assert "Draws" not in repr(accelerate(ImageFolder(folder, TRAIN), draws="original"))
+    result = compare(ImageFolder(folder, TRAIN), 2)
     assert not result.equal
     assert result.difference.startswith("in sample 0, the sample[0] was Tensor(torch.float32")
     assert "draws='original'" in result.difference

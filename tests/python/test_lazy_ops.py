@@ -139,7 +139,7 @@ def test_the_work_before_an_enhancement_is_done_once(name: str) -> None:
         lazy, real = (getattr(ImageEnhance, name)(view(image)).enhance(1.4) for image in both())
         assert_same_image(lazy, real)
     assert tally.native["resize"] == 1
-    assert list(tally.pillow) == ["ImageEnhance.enhance, which has no native form"]
+    assert list(tally.pillow) == ["ImageEnhance.enhance, which has no native form for this image"]
 
 
 @pytest.mark.parametrize(("announced", "resizes"), [(False, 2), (True, 1)])

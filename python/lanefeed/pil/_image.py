@@ -65,7 +65,7 @@ class _MadeOnUse:
         if image is None:
             return self
         if current_tally() is not None and (user := _outermost_in_pillow()):
-            count_for_pillow(f"{user}, which has no native form")
+            count_for_pillow(f"{user}, which has no native form for this image")
         return image.__dict__.setdefault("_im", image._pending.core())
 
 

@@ -113,6 +113,7 @@ def _wrap_folders(dataset: Any, accelerator: Accelerator, own_draws: bool) -> An
     if own_draws and (parts := split(real.transform)).reason == RESIZE_IN_TORCH:
         warn(f"{describe(parts.rest[0])} stays in torch, and slow, since it {parts.reason}")
     accelerator.data_errors |= not own_draws
+    accelerator.has_own_draws |= own_draws
     return proxy_of(real, accelerator, own_draws)
 
 

@@ -38,6 +38,8 @@ class Accelerator:
         self.trial_samples = _TRIAL_SAMPLES
         # Whether what Pillow raises for a bad file is a DataError too.
         self.data_errors = False
+        # Whether a folder's leading crops and flips are drawn natively.
+        self.has_own_draws = False
         self._start()
         installer.look_again()
 
@@ -52,7 +54,7 @@ class Accelerator:
 
     def __getstate__(self) -> dict[str, Any]:
         names = ("subject", "blur", "index", "ledger", "trial_samples", "data_errors")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in (*names, "has_own_draws")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -57,7 +57,7 @@ class Comparison:
 def compare(dataset: Any, samples: int = 64, *, seed: int = 0) -> Comparison:
     """Takes samples with and without Lanefeed under the same seed, and compares and times them.
 
-    `dataset` is a result of `accelerate`, or a data set to try with `draws="original"`. Values,
+    `dataset` is a result of `accelerate`, or a data set to try `accelerate(dataset)` on. Values,
     types and strides must match, and so must the states of Python's, NumPy's and torch's
     generators. Each way runs in a forked process, so the data set and the generators here are left
     as they are. A map-style data set's samples are spread evenly, and an iterable's are its first.
@@ -68,7 +68,7 @@ def compare(dataset: Any, samples: int = 64, *, seed: int = 0) -> Comparison:
     if not isinstance(samples, int) or samples < 1:
         raise ArgumentError(f"samples cannot be {samples!r}: give 1 or more")
     if not is_accelerated(dataset):
-        dataset = accelerate(dataset, draws="original")
+        dataset = accelerate(dataset)
     (before, slow), (after, fast) = (_in_child(dataset, samples, seed, on) for on in (False, True))
     if not before:
         raise ArgumentError("the data set has no samples to compare")

@@ -42,12 +42,16 @@ class Ledger:
         for note in self._notes():
             if note[0] == "left":
                 reasons.setdefault(note[1], []).append(note[2])
-        return ", ".join(f"{what} ({'; '.join(why)})" for what, why in reasons.items())
+        native = {note[1] for note in self._notes() if note[0] == "native"}
+        return ", ".join(
+            f"{what} ({'; '.join(why)}{'; native otherwise' if what in native else ''})"
+            for what, why in reasons.items()
+        )
 
     def __str__(self) -> str:
         notes = self._notes()
         if not notes:
-            return "    Run by Lanefeed: not known until a sample has been taken"
+            return "    Run by Lanefeed: not known until a sample has opened an image"
         native = sorted((n[1] for n in notes if n[0] == "native"), key=lambda n: n != "decoding")
         ops = sorted(note[1] for note in notes if note[0] == "op")
         if ops and native in ([], ["decoding"]):

@@ -15,6 +15,10 @@ from ._hooks import installer
 
 _set_class = object.__dict__["__class__"].__set__
 
+_OWN_DRAWS = (
+    "    Draws: Lanefeed's for leading crops and flips; draws='original' keeps torchvision's\n"
+)
+
 
 class Accelerated:
     """`proxy_of` derives a class from this with just the special methods that the data set has."""
@@ -66,7 +70,8 @@ class Accelerated:
         return proxy_of, (self._lanefeed_wrapped, self._lanefeed, keeps_own_draws(self))
 
     def __repr__(self) -> str:
-        return f"{self._lanefeed_wrapped!r}\n{self._lanefeed.ledger}"
+        draws = _OWN_DRAWS if self._lanefeed.has_own_draws else ""
+        return f"{self._lanefeed_wrapped!r}\n{draws}{self._lanefeed.ledger}"
 
 
 def proxy_of(dataset: Any, accelerator: Accelerator, own_draws: bool = False) -> Any:
