@@ -8,6 +8,7 @@ gives that very result: the same bits, type and strides.
 import itertools
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ import PIL.Image
 import torch
 from torchvision import tv_tensors
 
+from .._arrays import dtype_name, image_shape, storage_type
 from .._errors import Error
 from .._steps import Normalize
 from .._types import Layout, Scaling
@@ -30,6 +32,7 @@ Finished = tuple[Any, Any, Any]
 _LAYOUTS: tuple[Layout, ...] = ("nchw", "nhwc")
 _SCALINGS: tuple[Scaling, ...] = ("divide", "multiply", "none")
 _FLOATS = ("float32", "float16", "bfloat16")
+_ONLY_FLOAT = frozenset((float,))
 # A recipe whose mean changes with each sample would otherwise be probed for each.
 _MAX_CONVERSIONS = 64
 
@@ -42,8 +45,13 @@ class Conversion:
     probe: PIL.Image.Image
     expected: Any
 
+    @cached_property
+    def _storage(self) -> Any:
+        return storage_type(dtype_name(self.dtype, False))
+
     def __call__(self, image: PIL.Image.Image) -> Any:
-        array = to_array(image, dtype=self.dtype, layout=self.layout, normalize=self.normalize)
+        array = np.empty(image_shape(image.size[::-1], len(image.mode), self.layout), self._storage)
+        to_array(image, layout=self.layout, normalize=self.normalize, out=array)
         if self.layout == "nhwc":
             array = array.transpose(2, 0, 1)
         kind = type(self.expected)
@@ -86,11 +94,12 @@ def conversion_for(
 def frozen(value: Any) -> Any:
     """A setting of a step, as part of a key."""
     if isinstance(value, list | tuple):
-        is_flat = all(type(item) is float for item in value)
+        is_flat = _ONLY_FLOAT.issuperset(map(type, value))
         return tuple(value) if is_flat else tuple(map(frozen, value))
     if isinstance(value, torch.Tensor | np.ndarray):
         needs_gradient = getattr(value, "requires_grad", False)
-        return value.dtype, value.shape, needs_gradient, *value.reshape(-1).tolist()
+        flat = value if value.ndim == 1 else value.reshape(-1)
+        return value.dtype, value.shape, needs_gradient, *flat.tolist()
     return tuple(value.items()) if isinstance(value, dict) else value
 
 

@@ -52,6 +52,7 @@ def is_known(target: str) -> bool:
     path = getattr(value, "__file__", None)
     for part in name.split("."):
         value = getattr(value, "__dict__", {}).get(part)
+    value = value.__func__ if isinstance(value, staticmethod) else value
     members = vars(value).values() if isinstance(value, type) else [value]
     files = {member.__code__.co_filename for member in members if isinstance(member, FunctionType)}
     return files == {path} and name in _known_in(module, path)

@@ -1,9 +1,9 @@
 """The functions of other libraries that Lanefeed stands in for, while an accelerated call runs.
 
-A transform's own code always runs, and so makes its own draws. Most of it only calls the methods
-of a Pillow image, which a lazy image notes by itself. The few functions that would make a lazy
-image decode are replaced by hooks. A hook is in place only during an accelerated call, acts only on
-that call's thread, and is left out unless the code that it replaces is known.
+Most of a transform's code only calls the methods of a Pillow image, which a lazy image notes by
+itself. The few functions that would make a lazy image decode, or are slow around their draws, are
+replaced by hooks. A hook is in place only during an accelerated call, acts only on that call's
+thread, and is left out unless the code that it replaces is known.
 """
 
 import os
@@ -65,7 +65,7 @@ def hook(
                     return original(*arguments, **options)
                 return replacement(call, original, *arguments, **options)
 
-            return stand_in
+            return staticmethod(stand_in) if isinstance(original, staticmethod) else stand_in
 
         module, _, name = target.partition(":")
         HOOKS.append(Hook(module, name, make, (target,) if repeats is None else repeats, find))
