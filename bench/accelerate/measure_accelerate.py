@@ -34,6 +34,12 @@ from lanefeed.torch._generators import seed_all
 
 BATCH_SIZE = 8
 OWN_CLASS, EXAMPLES, LITTLE = "a class of one's own", "the examples", "little to gain"
+# Each group's least speed-up, and its key in `reasons.REASONS`.
+TARGETS = {
+    OWN_CLASS: (4, "accelerate, own class"),
+    EXAMPLES: (2.5, "accelerate, examples"),
+    LITTLE: (1 / 1.05, "accelerate, little"),
+}
 
 
 class Files:
@@ -122,17 +128,23 @@ def seconds_a_sample(dataset: Any, turns: Iterator[int]) -> float:
     return (time.process_time() - start) / count
 
 
+def seconds_in_first_epoch(dataset: Any, turns: Iterator[int]) -> float:
+    """With the default index, still empty, so that the round pays for filling it."""
+    dataset._lanefeed.index = None  # its share of the memory is free for the next
+    dataset._lanefeed.index = accelerate(dataset)._lanefeed.index
+    return seconds_a_sample(dataset, turns)
+
+
 def measure(case: Case, photos: list[Path], rounds: int) -> tuple[list[float], list[float]]:
     with tempfile.TemporaryDirectory() as scratch:
         case.layout(photos, Path(scratch))
         plain = case.make(Path(scratch))
-        # The index keeps nothing, so that every round is a first epoch.
-        ways = {"plain": plain, "ours": accelerate(plain, draws=case.draws, index_max_bytes=0)}
-        if not (comparison := compare(ways["ours"], 16)).equal:
+        ours = accelerate(plain, draws=case.draws)
+        if not (comparison := compare(ours, 16)).equal:
             sys.exit(f"{case.name}: {comparison}")
         contenders = {
-            name: partial(seconds_a_sample, dataset, itertools.count())
-            for name, dataset in ways.items()
+            "plain": partial(seconds_a_sample, plain, itertools.count()),
+            "ours": partial(seconds_in_first_epoch, ours, itertools.count()),
         }
         times = alternate(contenders, rounds, warm_up=True)
     return times["plain"], times["ours"]
@@ -166,20 +178,20 @@ def main() -> None:
     page = Page("accelerate", "Data sets under accelerate", options)
     page.text(f"""Each data set is read through torch's DataLoader in one process, in batches of
         {BATCH_SIZE} that are not stacked, with and without [`accelerate`](../accelerate.md). The
-        figures are CPU time for a sample, on {len(photos)} photos from the page cache, with no seek
-        index, as in a first epoch. The two ways alternate for {options.rounds} rounds, under the
-        same seeds. Times are medians, and ratios are within a round, with their range. Before it is
-        timed, each data set must give the same samples both ways.
+        figures are CPU time for a sample, on {len(photos)} photos from the page cache. Each round
+        is a first epoch: it starts with the default seek index empty, and fills it. The two ways
+        alternate for {options.rounds} rounds, under the same seeds. Times are medians, and ratios
+        are within a round, with their range. Before it is timed, each data set must give the same
+        samples both ways.
 
         The class of one's own calls `Image.open(file).convert("RGB")`, and then its transform.
         [The examples](../../examples/python/accelerate) are as they stand, but that WebDataset
         reads local files. Where there is little to gain, what counts is that nothing is lost.""")
     page.table(["", "data set", "µs without", "µs with", "speed-up"], rows)
-    for group, limit in ((OWN_CLASS, 4), (EXAMPLES, 2.5), (LITTLE, 1 / 1.05)):
+    for group, (limit, reason) in TARGETS.items():
         if group in gains:
-            page.target(
-                f"`accelerate`'s speed-up, {group}", "at least", round(limit, 3), "×", gains[group]
-            )
+            what = f"`accelerate`'s speed-up, {group}"
+            page.target(what, "at least", round(limit, 3), "×", gains[group], reason)
     page.record.facts |= {"Python": platform.python_version(), **torchvision_versions()}
     page.publish()
 

@@ -10,6 +10,14 @@ REASONS = {
     "Lanefeed's. They cut the weights short, so they do not give Pillow's bytes.",
     "shards": "Reading is a small part of a sample's time, so the two are close enough for a "
     "run's noise to put either ahead.",
+    "accelerate, own class": "A first epoch must read every symbol of a JPEG before it can skip "
+    "any. And about half of what is left is Python that still runs: Pillow's reading of the "
+    "header, and the steps' own code and draws.",
+    "accelerate, examples": "The data set's own work is not made faster, such as reading Parquet "
+    "or tar files, or transforming masks and boxes. With a light recipe, it and the steps' Python "
+    "take about as long as the native work.",
+    "accelerate, little": "Nearly all calls are passed straight on, so the two ways are close "
+    "enough for a run's noise to put either ahead.",
     "Arm Pillow": "Exact weights take three dot products for four taps, and two shifts. With two "
     "vector pipes, those alone take about all the time that the target allows.",
     "Arm NEON": "V1 and V2 multiply 32-bit lanes quickly. With two or three taps, plain NEON is "
