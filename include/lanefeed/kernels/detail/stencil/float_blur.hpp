@@ -1,8 +1,6 @@
 // torchvision's Gaussian blur, in floats: one pass along the rows, then one along the columns.
 #pragma once
 
-#include <sleef.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -22,12 +20,20 @@ inline int gaussian_radius(int kernel_side, double sigma) {
   return sigma < half / 5.5 ? static_cast<int>(5.5 * sigma) : half;
 }
 
-// Unlike libm's exponential, SLEEF's cinz_ one has the same bits on every machine.
+// Unlike libm's exponential, this one has the same bits on every machine. It is declared here,
+// since a program that uses only the kernels need not have <sleef.h> on its path.
+#define LANEFEED_QUOTE_AS_IS(text) #text
+#define LANEFEED_QUOTE(text) LANEFEED_QUOTE_AS_IS(text)
+double sleef_exp(double x) __asm__(
+    LANEFEED_QUOTE(__USER_LABEL_PREFIX__) "Sleef_cinz_expd1_u10purec");
+#undef LANEFEED_QUOTE
+#undef LANEFEED_QUOTE_AS_IS
+
 inline GaussianPass gaussian_pass(int radius, double sigma, float* weights) {
   double total = weights[0] = 1;
   for (int tap = 1; tap <= radius; ++tap) {
     const double distance = tap / sigma;
-    weights[tap] = static_cast<float>(Sleef_cinz_expd1_u10purec(-0.5 * distance * distance));
+    weights[tap] = static_cast<float>(sleef_exp(-0.5 * distance * distance));
     total += 2.0 * weights[tap];
   }
   for (int tap = 0; tap <= radius; ++tap) weights[tap] = static_cast<float>(weights[tap] / total);
