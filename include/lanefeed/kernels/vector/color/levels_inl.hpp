@@ -2,15 +2,6 @@
 
 // AVX2 has a `look_up` of its own.
 #if HWY_TARGET != HWY_AVX2
-// In three vectors of pixels, each lane has each channel once. So choosing among them gathers a
-// channel, out of order, and the same choice puts it back. `phase` is the lane's number modulo 3.
-//   r0 g0 b0 r1 ..   b10 r11 g11 ..   g21 b21 r22 ..   <->   r0 r11 r22 r1 ..   g21 g0 g11 ..   ..
-HWY_INLINE ByteVec chosen(ByteVec phase, int turn, ByteVec a, ByteVec b, ByteVec c) {
-  const auto from_a = hn::Eq(phase, bytes_of(static_cast<std::uint8_t>(turn)));
-  const auto from_b = hn::Eq(phase, bytes_of(static_cast<std::uint8_t>((turn + 1) % 3)));
-  return hn::IfThenElse(from_a, a, hn::IfThenElse(from_b, b, c));
-}
-
 // With a table for each channel, a piece of the run at a time is split into planes.
 inline void look_up(const ColorRun& given) {
   const ColorRun run = given;
@@ -18,27 +9,19 @@ inline void look_up(const ColorRun& given) {
     return look_up_bytes(run.tables[0], run.in, run.out, run.pixels * run.channels);
   constexpr std::ptrdiff_t piece = 4 * max_color_step;
   alignas(64) std::uint8_t planes[3][piece];
-  for (std::ptrdiff_t i = 0; i < lanes(); ++i) planes[0][i] = static_cast<std::uint8_t>(i % 3);
-  const ByteVec phase = load(planes[0]);
-  // Of the vectors that start with blue and with green.
-  const std::ptrdiff_t second = lanes() % 3 == 2 ? lanes() : 2 * lanes();
-  const std::ptrdiff_t third = 3 * lanes() - second;
   for (std::ptrdiff_t start = 0; start < run.pixels; start += piece) {
     const std::ptrdiff_t count = run.pixels - start < piece ? run.pixels - start : piece;
     for (std::ptrdiff_t x = 0; x < count; x += lanes()) {
-      const std::uint8_t* in = run.in + 3 * (start + x);
-      const ByteVec a = load(in), b = load(in + second), c = load(in + third);
-      store(chosen(phase, 0, a, b, c), planes[0] + x);
-      store(chosen(phase, 1, a, b, c), planes[1] + x);
-      store(chosen(phase, 2, a, b, c), planes[2] + x);
+      ByteVec red, green, blue;
+      load_rgb(run.in + 3 * (start + x), red, green, blue);
+      store(red, planes[0] + x);
+      store(green, planes[1] + x);
+      store(blue, planes[2] + x);
     }
     for (int c = 0; c < 3; ++c) look_up_bytes(run.tables[c], planes[c], planes[c], count);
     for (std::ptrdiff_t x = 0; x < count; x += lanes()) {
-      std::uint8_t* out = run.out + 3 * (start + x);
-      const ByteVec a = load(planes[0] + x), b = load(planes[1] + x), c = load(planes[2] + x);
-      store(chosen(phase, 0, a, b, c), out);
-      store(chosen(phase, 1, a, b, c), out + second);
-      store(chosen(phase, 2, a, b, c), out + third);
+      hn::StoreInterleaved3(load(planes[0] + x), load(planes[1] + x), load(planes[2] + x), Bytes(),
+                            run.out + 3 * (start + x));
     }
   }
 }
@@ -81,20 +64,32 @@ inline std::uint64_t sum_grey(const ColorRun& run) {
   return hn::GetLane(hn::SumOfLanes(d, sums));
 }
 
+HWY_INLINE void widen(const std::uint8_t* in, ByteVec& low, ByteVec& high) {
+  low = hn::Min(low, load(in));
+  high = hn::Max(high, load(in));
+}
+
 // Three vectors hold whole pixels, so each lane of each keeps to one channel.
 inline void widen_ranges(const ColorRun& run, LevelRanges& ranges) {
   if (run.pixels == 0) return;
   std::uint8_t extremes[6 * max_color_step];
   const std::ptrdiff_t turn = run.channels * lanes();
-  for (std::ptrdiff_t start = 0; start < turn; start += lanes()) {
-    ByteVec low = bytes_of(255), high = bytes_of(0);
-    for (std::ptrdiff_t i = start; i < run.pixels * run.channels; i += turn) {
-      low = hn::Min(low, load(run.in + i));
-      high = hn::Max(high, load(run.in + i));
-    }
-    store(low, extremes + start);
-    store(high, extremes + turn + start);
+  // With one channel only the first counts, and it is stored last, over the others.
+  const std::ptrdiff_t second = run.channels == 3 ? lanes() : 0, third = 2 * second;
+  ByteVec low_a = bytes_of(255), low_b = low_a, low_c = low_a;
+  ByteVec high_a = bytes_of(0), high_b = high_a, high_c = high_a;
+  for (std::ptrdiff_t i = 0; i < run.pixels * run.channels; i += turn) {
+    widen(run.in + i, low_a, high_a);
+    if (second == 0) continue;
+    widen(run.in + i + second, low_b, high_b);
+    widen(run.in + i + third, low_c, high_c);
   }
+  store(low_c, extremes + third);
+  store(high_c, extremes + turn + third);
+  store(low_b, extremes + second);
+  store(high_b, extremes + turn + second);
+  store(low_a, extremes);
+  store(high_a, extremes + turn);
   ColorRun rest = run;
   rest.in = extremes;
   rest.pixels = 2 * lanes();

@@ -30,22 +30,33 @@ HWY_INLINE void store_grey(ByteVec grey, std::uint8_t* out) {
   store(hn::TableLookupBytes(grey, load(thrice + 32)), out + 32);
 }
 
-// NEON's high product is doubled, and is halved as it is added.
+// NEON's high product is doubled.
+HWY_INLINE int16x8_t twice_the_part(uint16x8_t change, BlendLine line) {
+  return vqdmulhq_s16(vaddq_s16(vreinterpretq_s16_u16(change), vdupq_n_s16(line.offset)),
+                      vdupq_n_s16(line.fraction));
+}
+
 HWY_INLINE int16x8_t eight_on_line(uint16x8_t start, uint16x8_t change, BlendLine line) {
-  const int16x8_t difference = vreinterpretq_s16_u16(change);
-  const int16x8_t whole = vreinterpretq_s16_u16(start) + difference * vdupq_n_s16(line.whole);
-  const int16x8_t part =
-      vqdmulhq_s16(vaddq_s16(difference, vdupq_n_s16(line.offset)), vdupq_n_s16(line.fraction));
-  return vsraq_n_s16(whole, part, 1);
+  const int16x8_t whole =
+      vreinterpretq_s16_u16(start) + vreinterpretq_s16_u16(change) * vdupq_n_s16(line.whole);
+  return vsraq_n_s16(whole, twice_the_part(change, line), 1);
 }
 
 HWY_INLINE ByteVec on_line(ByteVec first, ByteVec second, BlendLine line) {
   const uint8x16_t a = first.raw, b = second.raw;
+  const uint16x8_t lower = vsubl_u8(vget_low_u8(b), vget_low_u8(a)), upper = vsubl_high_u8(b, a);
+  if (line.whole == 1) {
+    // The result is within half a difference of `second`, so the way there fits a signed byte.
+    const int8x16_t part = vshrn_high_n_s16(vshrn_n_s16(twice_the_part(lower, line), 1),
+                                            twice_the_part(upper, line), 1);
+    const uint8x16_t way =
+        vaddq_u8(vreinterpretq_u8_s8(part), vdupq_n_u8(static_cast<std::uint8_t>(line.constant)));
+    return ByteVec(vsqaddq_u8(b, vreinterpretq_s8_u8(way)));
+  }
   const uint16x8_t constant = vreinterpretq_u16_s16(vdupq_n_s16(line.constant));
-  const int16x8_t lower = eight_on_line(vaddw_u8(constant, vget_low_u8(a)),
-                                        vsubl_u8(vget_low_u8(b), vget_low_u8(a)), line);
-  const int16x8_t upper = eight_on_line(vaddw_high_u8(constant, a), vsubl_high_u8(b, a), line);
-  return ByteVec(vqmovun_high_s16(vqmovun_s16(lower), upper));
+  return ByteVec(
+      vqmovun_high_s16(vqmovun_s16(eight_on_line(vaddw_u8(constant, vget_low_u8(a)), lower, line)),
+                       eight_on_line(vaddw_high_u8(constant, a), upper, line)));
 }
 
 HWY_INLINE IntVec quarter(ByteVec bytes, int which) {

@@ -16,7 +16,10 @@ using ByteVec = hn::Vec<Bytes>;
 #if HWY_TARGET != HWY_SVE
 #include "lanefeed/kernels/vector/warp/tile_inl.hpp"
 
-// The filters, which need the above.
+// This needs the above.
+#include "lanefeed/kernels/vector/warp/quick_places_inl.hpp"
+
+// The filters, which need both.
 #include "lanefeed/kernels/vector/warp/bicubic_inl.hpp"
 #include "lanefeed/kernels/vector/warp/bilinear_inl.hpp"
 #include "lanefeed/kernels/vector/warp/nearest_inl.hpp"

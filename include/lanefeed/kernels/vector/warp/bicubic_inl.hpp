@@ -155,9 +155,10 @@ HWY_INLINE void bicubic_tile(const WarpJob& job, WarpTile& tile, Places& places)
   const ByteVec order = output_order(job.channels);
   const std::ptrdiff_t channels = job.channels;
   const auto* stage = reinterpret_cast<const float*>(tile.stage);
+  QuickPlaces<4> quick(job, tile);
   for (int y = 0; y < places.size.height; ++y) {
-    find_places<4>(y, places);
-    std::uint64_t doubtful = 0;
+    if (!quick.find(y, places)) find_places<4>(y, places);
+    WordVec any = hn::Zero(Words());
     for (int i = 0; i < places.size.width; i += lanes) {
       ByteVec levels, fractions;
       pack_group(blend<0>(stage, places, i, bias), blend<1>(stage, places, i, bias),
@@ -165,10 +166,10 @@ HWY_INLINE void bicubic_tile(const WarpJob& job, WarpTile& tile, Places& places)
                  fractions);
       store_pixels(levels, order, channels, tile.result[y] + i * channels);
       // Level 0 has no lower one to be mistaken for.
-      doubtful |= note_doubts(hn::Min(hn::SaturatedSub(range, fractions), levels), i, places);
+      note_doubts(hn::Min(hn::SaturatedSub(range, fractions), levels), i, places, any);
     }
-    for (doubtful &= places.columns(); doubtful != 0; doubtful &= doubtful - 1) {
-      const int i = __builtin_ctzll(doubtful);
+    for (std::uint64_t rest = doubtful_pixels(places, any); rest != 0; rest &= rest - 1) {
+      const int i = __builtin_ctzll(rest);
       const float* taps = stage + places.first_tap[i];
       if (is_flat(taps, places.doubts[i])) continue;
       redo_in_doubles(taps, source_place(job, tile.part.x + i, tile.part.y + y), job.channels,

@@ -78,6 +78,36 @@ HWY_INLINE FloatVec channel_of(WordVec pixels, std::uint32_t c) {
   return hn::BitCast(Floats(), hn::TableLookupBytesOr0(pixels, order));
 }
 
+// `append_change` gathers a pixel's rounded changes in a word, `changed` adds them to its levels,
+// and `gaps` subtracts two such words. NEON can insert a byte, so there no carry crosses channels.
+#if HWY_TARGET == HWY_AVX2
+HWY_INLINE WordVec append_change(WordVec changes, FloatVec value, bool /*first*/) {
+  return append_rounded(changes, value);
+}
+
+HWY_INLINE ByteVec changed(WordVec pixels, WordVec changes) {
+  return hn::BitCast(Bytes(),
+                     hn::Add(pixels, hn::Sub(changes, hn::Set(Words(), rounder_bits * 0x010101))));
+}
+
+HWY_INLINE ByteVec gaps(WordVec high, WordVec low) {
+  return hn::BitCast(Bytes(), hn::Sub(high, low));
+}
+#else
+HWY_INLINE WordVec append_change(WordVec changes, FloatVec value, bool first) {
+  const WordVec rounded = hn::BitCast(Words(), hn::Add(value, hn::Set(Floats(), rounder)));
+  return first ? rounded : WordVec(vsliq_n_u32(rounded.raw, changes.raw, 8));
+}
+
+HWY_INLINE ByteVec changed(WordVec pixels, WordVec changes) {
+  return hn::Add(hn::BitCast(Bytes(), pixels), hn::BitCast(Bytes(), changes));
+}
+
+HWY_INLINE ByteVec gaps(WordVec high, WordVec low) {
+  return hn::Sub(hn::BitCast(Bytes(), high), hn::BitCast(Bytes(), low));
+}
+#endif
+
 HWY_INLINE void bilinear_tile(const WarpJob& job, WarpTile& tile, Places& places) {
   const Floats f;
   const Words w;
@@ -88,9 +118,10 @@ HWY_INLINE void bilinear_tile(const WarpJob& job, WarpTile& tile, Places& places
   const std::uint8_t* stage = staged_words(tile);
   const std::ptrdiff_t channels = job.channels;
   const ByteVec order = output_order(job.channels);
+  QuickPlaces<2> quick(job, tile);
   for (int y = 0; y < places.size.height; ++y) {
-    find_places<2>(y, places);
-    std::uint64_t doubtful = 0;
+    if (!quick.find(y, places)) find_places<2>(y, places);
+    WordVec any = hn::Zero(Words());
     for (int i = 0; i < places.size.width; i += lanes) {
       WordVec a, b, c, d;
       gather_pairs(stage, places.first_tap + i, a, b);
@@ -105,17 +136,15 @@ HWY_INLINE void bilinear_tile(const WarpJob& job, WarpTile& tile, Places& places
         const FloatVec twist = hn::Sub(hn::Sub(channel_of(d, channel), below), rise);
         const FloatVec value = hn::MulAdd(down, hn::MulAdd(across, twist, hn::Sub(below, first)),
                                           hn::MulAdd(across, rise, bias));
-        high = append_rounded(high, value);
-        low = append_rounded(low, hn::Sub(value, range));
+        high = append_change(high, value, channel == 2);
+        low = append_change(low, hn::Sub(value, range), channel == 2);
       }
-      const WordVec levels = hn::Add(a, hn::Sub(high, hn::Set(w, rounder_bits * 0x010101)));
-      store_pixels(hn::BitCast(u8, levels), order, channels, tile.result[y] + i * channels);
+      store_pixels(changed(a, high), order, channels, tile.result[y] + i * channels);
       const WordVec uneven = hn::Or(hn::Xor(a, b), hn::Or(hn::Xor(a, c), hn::Xor(a, d)));
-      doubtful |= note_doubts(hn::Min(hn::BitCast(u8, hn::Sub(high, low)), hn::BitCast(u8, uneven)),
-                              i, places);
+      note_doubts(hn::Min(gaps(high, low), hn::BitCast(u8, uneven)), i, places, any);
     }
-    for (doubtful &= places.columns(); doubtful != 0; doubtful &= doubtful - 1) {
-      const int i = __builtin_ctzll(doubtful);
+    for (std::uint64_t rest = doubtful_pixels(places, any); rest != 0; rest &= rest - 1) {
+      const int i = __builtin_ctzll(rest);
       const Point place = source_place(job, tile.part.x + i, tile.part.y + y);
       const Point t = {past_centre(place.x), past_centre(place.y)};
       for (std::uint32_t doubts = places.doubts[i]; doubts != 0; doubts &= doubts - 1) {

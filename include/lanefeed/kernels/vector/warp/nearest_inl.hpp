@@ -19,7 +19,7 @@ inline void pick_rows(const PickRun* runs, int count, const PickedRows& given) {
 //
 // They are usable if the denominator's terms add up to 1/2 at most, and each numerator's to 256.
 // With e = 2^-24, the denominator is then off by under 9 e of itself, a numerator by 5 e * 256, and
-// a place by 32 e * 256. That is 4 units of 2^-13. Rounding to a unit, and the errors of the
+// a place by 36 e * 256. That is 4.5 units of 2^-13. Rounding to a unit, and the errors of the
 // doubles, add one more. So a place that is 8 units from a whole number is in Pillow's pixel.
 struct RoughPlaces {
   static constexpr int fraction_bits = 13;
@@ -86,7 +86,7 @@ HWY_INLINE std::uint32_t find_rough_taps(const WarpJob& job, const WarpTile& til
     WordVec sure = beyond_margin;
     FloatVec column = first_columns;
     for (int i = 0; i < size.width; i += lanes, column = hn::Add(column, hn::Set(f, lanes))) {
-      const FloatVec inverse = hn::Div(hn::Set(f, 1), hn::MulAdd(column, across_z, row_z));
+      const FloatVec inverse = reciprocal(hn::MulAdd(column, across_z, row_z));
       WordVec x = hn::BitCast(w, hn::MulAdd(hn::MulAdd(column, across_x, row_x), inverse, zero));
       WordVec y = hn::BitCast(w, hn::MulAdd(hn::MulAdd(column, across_y, row_y), inverse, zero));
       sure = hn::Min(sure, hn::Min(hn::And(x, beyond_margin), hn::And(y, beyond_margin)));

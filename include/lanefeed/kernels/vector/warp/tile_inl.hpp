@@ -24,6 +24,17 @@ HWY_INLINE DoubleVec unfused_product(DoubleVec a, DoubleVec b) {
   return product;
 }
 
+// Of numbers near 1, and off by under 3 * 2^-24 of itself. Arm's cores divide slowly.
+HWY_INLINE FloatVec reciprocal(FloatVec x) {
+#if HWY_TARGET == HWY_AVX2
+  return hn::Div(hn::Set(Floats(), 1), x);
+#else
+  float32x4_t guess = vrecpeq_f32(x.raw);
+  guess = vmulq_f32(guess, vrecpsq_f32(x.raw, guess));
+  return FloatVec(vmulq_f32(guess, vrecpsq_f32(x.raw, guess)));
+#endif
+}
+
 struct Places {
   Places(const WarpJob& job, const WarpTile& tile, int taps)
       : shift{job.matrix.c, job.matrix.f},
@@ -75,11 +86,12 @@ HWY_INLINE WordVec to_fixed_point(DoubleVec place) {
   return hn::BitCast(Words(), hn::Add(lowered, hn::Set(d, fixed_point_zero)));
 }
 
+// `fraction` has 23 bits.
 template <int Taps>
 HWY_INLINE void store_weights(WordVec fraction, float (*weights)[WarpTile::side], int i) {
   const Floats f;
   const FloatVec one = hn::Set(f, 1);
-  const FloatVec t = hn::Sub(hn::Or(hn::BitCast(f, hn::ShiftRight<9>(fraction)), one), one);
+  const FloatVec t = hn::Sub(hn::Or(hn::BitCast(f, fraction), one), one);
   if constexpr (Taps == 2) hn::Store(t, f, weights[0] + i);
   if constexpr (Taps == 4) {
     const FloatVec s = hn::Sub(one, t);
@@ -129,8 +141,8 @@ HWY_INLINE void find_places(int row, Places& places) {
     if (!all_inside) index = hn::Or(index, hn::ConcatOdd(w, outside[1], outside[0]));
     // This also keeps the lanes past the tile's last column on the stage.
     hn::Store(hn::Min(index, fill), w, places.first_tap + i);
-    store_weights<Taps>(hn::ConcatEven(w, xs[1], xs[0]), places.across, i);
-    store_weights<Taps>(hn::ConcatEven(w, ys[1], ys[0]), places.down, i);
+    store_weights<Taps>(hn::ShiftRight<9>(hn::ConcatEven(w, xs[1], xs[0])), places.across, i);
+    store_weights<Taps>(hn::ShiftRight<9>(hn::ConcatEven(w, ys[1], ys[0])), places.down, i);
   }
 }
 
@@ -153,11 +165,21 @@ HWY_INLINE void store_pixels(ByteVec levels, ByteVec order,
 #endif
 }
 
-// For the pixels from `i` on. Returns a bit for each that has a doubt.
-HWY_INLINE std::uint64_t note_doubts(ByteVec doubts, int i, Places& places) {
+// For the pixels from `i` on. `any` gathers those of a row.
+HWY_INLINE void note_doubts(ByteVec doubts, int i, Places& places, WordVec& any) {
+  hn::Store(hn::BitCast(Words(), doubts), Words(), places.doubts + i);
+  any = hn::Or(any, hn::BitCast(Words(), doubts));
+}
+
+// A bit for each pixel of the row that has a doubt.
+HWY_INLINE std::uint64_t doubtful_pixels(const Places& places, WordVec any) {
   const Words w;
-  hn::Store(hn::BitCast(w, doubts), w, places.doubts + i);
-  std::uint8_t sure[8];
-  hn::StoreMaskBits(w, hn::Eq(hn::BitCast(w, doubts), hn::Zero(w)), sure);
-  return std::uint64_t{sure[0] ^ ((1U << lanes) - 1)} << i;
+  if (hn::AllTrue(w, hn::Eq(any, hn::Zero(w)))) return 0;
+  std::uint64_t bits = 0;
+  for (int i = 0; i < places.size.width; i += lanes) {
+    std::uint8_t sure[8];
+    hn::StoreMaskBits(w, hn::Eq(hn::Load(w, places.doubts + i), hn::Zero(w)), sure);
+    bits |= std::uint64_t{sure[0] ^ ((1U << lanes) - 1)} << i;
+  }
+  return bits & places.columns();
 }
