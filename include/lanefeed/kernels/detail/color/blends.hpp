@@ -72,6 +72,8 @@ inline void blend_from_grey(const ColorLoops& loops, ImageView<const std::uint8_
                             ImageView<std::uint8_t> destination, double alpha) {
   ColorRun run = {};
   const bool has_line = prepare_blend(loops, alpha, -255, 512, run);
+  if (has_line && loops.blend_line_from_grey != nullptr)
+    return run_color_loop(loops.blend_line_from_grey, loops.step, run, source, destination);
   run.parts[0] = loops.to_grey;
   run.parts[1] = has_line ? loops.blend_line : loops.blend_floats;
   run_color_loop(blend_run_from_grey, loops.step, run, source, destination);

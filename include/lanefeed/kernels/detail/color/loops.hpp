@@ -68,6 +68,7 @@ struct ColorLoops {
   ColorLoop shift_hue;  // of three channels
   ColorLoop blend_floats;
   ColorLoop blend_line;
+  ColorLoop blend_line_from_grey;  // `to_grey` and `blend_line` in one; may be null
   // Finds a line that has the bytes of the float blend for each `d` from `least` to `least + count
   // - 1`, if it can. `count` is a multiple of 256. Null if there is no `blend_line`.
   bool (*fit_line)(float alpha, int least, int count, BlendLine& line);

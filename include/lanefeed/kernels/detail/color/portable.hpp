@@ -122,8 +122,8 @@ inline void shift_hue(const ColorRun& given) {
 }
 
 inline ColorLoops loops() {
-  return {1,       look_up, change_bits, to_grey,     shift_hue, blend_floats,
-          nullptr, nullptr, sum_grey,    widen_ranges};
+  return {1,       look_up, change_bits, to_grey,  shift_hue,   blend_floats,
+          nullptr, nullptr, nullptr,     sum_grey, widen_ranges};
 }
 
 }  // namespace detail::portable::color

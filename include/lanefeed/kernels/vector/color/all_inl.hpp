@@ -66,6 +66,7 @@ inline ColorLoops loops() {
           shift_hue,
           blend_floats,
           blend_line,
+          blend_line_from_grey,
           fit_line,
           sum_grey,
           widen_ranges};

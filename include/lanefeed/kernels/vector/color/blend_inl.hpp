@@ -39,6 +39,28 @@ inline void blend_line(const ColorRun& run) {
   blend_along(run, {1, line.fraction, 0, 0});
 }
 
+// Arm's loads and stores split and weave the channels, so the grey need not leave its register.
+#if HWY_TARGET == HWY_AVX2
+inline constexpr ColorLoop blend_line_from_grey = nullptr;
+#else
+HWY_INLINE void blend_along_from_grey(const ColorRun run, BlendLine line) {
+  for (std::ptrdiff_t i = 0; i < 3 * run.pixels; i += 3 * lanes()) {
+    ByteVec red, green, blue;
+    load_rgb(run.in + i, red, green, blue);
+    const ByteVec grey = grey_of(run.in + i);
+    hn::StoreInterleaved3(on_line(grey, red, line), on_line(grey, green, line),
+                          on_line(grey, blue, line), Bytes(), run.out + i);
+  }
+}
+
+inline void blend_line_from_grey(const ColorRun& run) {
+  const BlendLine line = run.line;
+  if (line.offset != 0 || line.constant != 0 || line.whole != 1)
+    return blend_along_from_grey(run, line);
+  blend_along_from_grey(run, {1, line.fraction, 0, 0});
+}
+#endif
+
 // Seeks the least offset that gives a line of this slope a height from `from` to `to` at zero.
 inline bool place_line(int slope, int from, int to, BlendLine& line) {
   const int whole = (slope + 32768) >> 16;

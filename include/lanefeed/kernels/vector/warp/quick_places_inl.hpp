@@ -11,7 +11,8 @@ template <int Taps>
 class QuickPlaces {
  public:
   HWY_INLINE QuickPlaces(const WarpJob& job, const WarpTile& tile)
-      : perspective_(job.perspective), usable_(!tile.exact_in_floats) {
+      : perspective_(job.perspective),
+        usable_(!tile.exact_in_floats && (projects || !job.perspective)) {
     if (!usable_) return;
     const Perspective& m = job.matrix;
     const Rect part = tile.part;
@@ -52,8 +53,9 @@ class QuickPlaces {
     if (!usable_) return false;
     const bool inside = places.all_inside;
     const bool sure =
-        perspective_ ? (inside ? find<true, true>(row, places) : find<true, false>(row, places))
-                     : (inside ? find<false, true>(row, places) : find<false, false>(row, places));
+        projects && perspective_
+            ? (inside ? find<true, true>(row, places) : find<true, false>(row, places))
+            : (inside ? find<false, true>(row, places) : find<false, false>(row, places));
     // Then the matrix is likely to have round numbers, and no row will do.
     if (!sure && row == 0) usable_ = false;
     return sure;
@@ -62,6 +64,8 @@ class QuickPlaces {
  private:
   using IntVec = hn::Vec<Ints>;
 
+  // x86 divides doubles about as fast as `project` avoids it.
+  static constexpr bool projects = HWY_TARGET != HWY_AVX2;
   static constexpr int side = WarpTile::side;
   static constexpr int bits = 23;
   static constexpr double unit = 1 << bits;
