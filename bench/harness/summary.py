@@ -23,6 +23,7 @@ CONTENTS = {
     "loader-threads": "64 and 192 threads, and the cost of scheduling",
     "data": "Listing, tar shards, the scaled decode, and refusals",
     "arm-kernels": "Cycles on four cores, beside the peers' aarch64 wheels",
+    "augment-kernels-arm": "Colour, blurs and warps on four cores, beside Pillow's aarch64 wheel",
     "seek-index-arm": "Decoding, beside libjpeg-turbo's NEON code",
 }
 CHART = "headline.svg"
