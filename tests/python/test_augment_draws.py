@@ -63,10 +63,14 @@ def differences(expected, got):
         below_a, below_b = (np.searchsorted(np.sort(x), places, "right") / len(x) for x in (a, b))
         if np.abs(below_a - below_b).max() > 2.7 * np.sqrt(1 / len(a) + 1 / len(b)):
             found.append(f"the numbers of {key}")
-        # A few numbers that recur are bins, and each of theirs must be ours too.
-        recurring = {number for number, times in Counter(a).items() if times >= 5}
-        if recurring - set(b):
-            found.append(f"the bins of {key}: {sorted(recurring - set(b))[:3]}")
+        # Numbers that recur are bins. We may miss a rare one by chance, but not by its last bits.
+        our_counts = Counter(b)
+        our_bins = [number for number, times in our_counts.items() if times > 1]
+        for number, times in Counter(a).items():
+            if times > 1 and number not in our_counts:
+                is_near = np.isclose(our_bins, number, rtol=1e-6, atol=0).any()
+                if is_near or times >= 16:
+                    found.append(f"the bin {number} of {key}")
     return found
 
 
