@@ -79,6 +79,8 @@ class Case:
     layout: example_data.Layout
     make: Callable[[Path], Any]
     draws: Any = "original"
+    # It takes one photo in so many.
+    stride: int = 1
 
 
 def cases() -> Iterator[Case]:
@@ -92,7 +94,7 @@ def cases() -> Iterator[Case]:
         re_mode="pixel",
     )
     yield Case(OWN_CLASS, "DeiT's recipe", folders, partial(Files, deit))
-    yield Case(OWN_CLASS, "DINO's views", folders, partial(Files, dino_views.MultiCrop()))
+    yield Case(OWN_CLASS, "DINO's views", folders, partial(Files, dino_views.MultiCrop()), stride=3)
 
     example = partial(Case, EXAMPLES)
     yield example("timm's loader", folders, timms)
@@ -101,7 +103,7 @@ def cases() -> Iterator[Case]:
     yield example("VOCSegmentation", example_data.voc, torchvision_sets.segmentation)
     yield example("CocoDetection", example_data.coco, torchvision_sets.detection)
     yield example("pandas", example_data.scores_csv, pandas_table.Scores)
-    yield example("DINO on ImageFolder", folders, dino_views.make_dataset)
+    yield example("DINO on ImageFolder", folders, dino_views.make_dataset, stride=3)
     yield example("Hugging Face, mapped", example_data.parquet, hugging_face.mapped)
     yield example("Hugging Face, streamed", example_data.parquet, hugging_face.streamed)
     yield example("WebDataset", example_data.captioned_shards, shards)
@@ -137,7 +139,7 @@ def seconds_in_first_epoch(dataset: Any, turns: Iterator[int]) -> float:
 
 def measure(case: Case, photos: list[Path], rounds: int) -> tuple[list[float], list[float]]:
     with tempfile.TemporaryDirectory() as scratch:
-        case.layout(photos, Path(scratch))
+        case.layout(photos[:: case.stride], Path(scratch))
         plain = case.make(Path(scratch))
         ours = accelerate(plain, draws=case.draws)
         if not (comparison := compare(ours, 16)).equal:
@@ -182,7 +184,7 @@ def main() -> None:
         is a first epoch: it starts with the default seek index empty, and fills it. The two ways
         alternate for {options.rounds} rounds, under the same seeds. Times are medians, and ratios
         are within a round, with their range. Before it is timed, each data set must give the same
-        samples both ways.
+        samples both ways. DINO, which makes ten views of each photo, takes every third.
 
         The class of one's own calls `Image.open(file).convert("RGB")`, and then its transform.
         [The examples](../../examples/python/accelerate) are as they stand, but that WebDataset
