@@ -16,6 +16,10 @@ foreach(folder IN ITEMS core simd host kernels codec seek data pipeline loader i
   if(sources)
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE test_main)
+    # Only the tests that have reference loops over pixels gain from being optimized at all.
+    if(NOT folder MATCHES "^(kernels|codec|seek)$")
+      set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+    endif()
     if(folder MATCHES "^(simd|kernels|seek|pipeline)$")
       lanefeed_add_test(${folder} test_${folder} EVERY_CPU)
     else()

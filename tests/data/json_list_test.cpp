@@ -26,8 +26,10 @@ TEST_CASE_FIXTURE(Labelled, "JSON Lines read the same however they were written"
        }) {
     for (const std::string end : {"\n", "\r\n", "\r", "\n\n \n"}) {
       INFO(second);
-      CHECK(read(first + end + second) == "a=3 c=12 ");
-      CHECK(read("\xEF\xBB\xBF" + first + end + second + end) == "a=3 c=12 ");
+      std::string text = first;
+      text.append(end).append(second);
+      CHECK(read(text) == "a=3 c=12 ");
+      CHECK(read(text.insert(0, "\xEF\xBB\xBF").append(end)) == "a=3 c=12 ");
     }
   }
   std::string utf16 = "\xFF\xFE";

@@ -130,8 +130,8 @@ void add_data_sets(Seeds& seeds) {
        {"path,note,label\r\na.jpg,\"two\r\n\"\"lines\"\"\",cat\r\n/x/b.jpg,,\r\n",
         "id,label\n0a1b,0\n0a1c,1\n", "n label path\n1 3 cat/a.jpg\n2 4 \"dog/b c.jpg\"\n",
         "#tag,a.jpg\n\"\nb.jpg\",c.jpg\n",
-        "{\"path\": \"a\\u00e9\\ud83d\\udc08.jpg\", \"label\": 3.0, \"meta\": {\"label\": true}}\n"
-        "{\"path\": \"x\\/b.jpg\", \"label\": null, \"box\": [[-1e+2, NaN], {\"a\": \"\"}]}\n"}) {
+        ("{\"path\": \"a\\u00e9\\ud83d\\udc08.jpg\", \"label\": 3.0, \"meta\": {\"label\": true}}\n"
+         "{\"path\": \"x\\/b.jpg\", \"label\": null, \"box\": [[-1e+2, NaN], {\"a\": \"\"}]}\n")}) {
     for (std::size_t extra = 0; extra < 16; ++extra)
       seeds.add("list", list + std::string(extra, '\n'));
   }

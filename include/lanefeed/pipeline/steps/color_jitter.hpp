@@ -20,7 +20,7 @@ struct ColorJitter {
   /// Makes `ColorJitter({a, b})` give both numbers to `brightness`.
   template <std::size_t count>
   explicit ColorJitter(const double (&list)[count])
-      : ColorJitter(Numbers(Span<const double>(list, count))) {}
+      : ColorJitter(static_cast<Numbers>(Span<const double>{list, count})) {}
 
   /// Each is the range of a factor, or how far it reaches to either side of 1, though not below 0.
   Numbers brightness;

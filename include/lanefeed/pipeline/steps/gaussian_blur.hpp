@@ -17,7 +17,7 @@ struct GaussianBlur {
   /// Makes `GaussianBlur({a, b})` give both numbers to `kernel_size`.
   template <std::size_t count>
   explicit GaussianBlur(const double (&list)[count])
-      : GaussianBlur(Numbers(Span<const double>(list, count))) {}
+      : GaussianBlur(static_cast<Numbers>(Span<const double>{list, count})) {}
 
   Numbers kernel_size;  ///< odd: one for both ways, or one across and one down
   Numbers sigma;        ///< a range, or a fixed number

@@ -16,7 +16,7 @@ struct PillowGaussianBlur {
   /// Makes `PillowGaussianBlur({a, b})` give both numbers to `radius`.
   template <std::size_t count>
   explicit PillowGaussianBlur(const double (&list)[count])
-      : PillowGaussianBlur(Numbers(Span<const double>(list, count))) {}
+      : PillowGaussianBlur(static_cast<Numbers>(Span<const double>{list, count})) {}
 
   Numbers radius;  ///< a range, or a fixed number
   double p;

@@ -27,7 +27,7 @@ struct RandomAffine {
   /// Makes `RandomAffine({a, b})` give both numbers to `degrees`.
   template <std::size_t count>
   explicit RandomAffine(const double (&list)[count])
-      : RandomAffine(Numbers(Span<const double>(list, count))) {}
+      : RandomAffine(static_cast<Numbers>(Span<const double>{list, count})) {}
 
   Numbers degrees;    ///< a range, or how far it reaches to either side of 0
   Numbers translate;  ///< none, or the longest moves, as shares of the width and of the height

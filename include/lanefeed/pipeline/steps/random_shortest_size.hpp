@@ -20,7 +20,7 @@ struct RandomShortestSize {
   /// Makes `RandomShortestSize({a, b})` give both numbers to `min_size`.
   template <std::size_t count>
   explicit RandomShortestSize(const double (&list)[count])
-      : RandomShortestSize(Numbers(Span<const double>(list, count))) {}
+      : RandomShortestSize(static_cast<Numbers>(Span<const double>{list, count})) {}
 
   Numbers min_size;
   std::optional<int> max_size;

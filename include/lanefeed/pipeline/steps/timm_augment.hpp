@@ -65,7 +65,7 @@ LANEFEED_INLINE StepPointer define_step(StepTag /*tag*/, const TimmAugment& step
   StepInfo info = describe_step("TimmAugment", step);
   const Step made = TimmConfig(step.config).make_step(like);
   const StepSequence steps({&made, 1});
-  static_cast<StepTraits&>(info) = steps[0];
+  static_cast<StepTraits&>(info) = static_cast<const StepTraits&>(steps[0]);
   return make_step(info, [steps](OpList& ops, Rng rng) { steps.expand(ops, rng); });
 }
 
