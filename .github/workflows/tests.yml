@@ -24,7 +24,7 @@ jobs:
       matrix:
         include:
           - runner: ubuntu-24.04
-            suites: native jpeg3 headers docs package
+            suites: native jpeg3 every_header docs package
           - runner: ubuntu-24.04
             suites: asan tsan fuzz
           # Its reference is Pillow's x86-64 wheel.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Compiles each header as a file's only include. All must work in declarations-only mode, and the
-# public ones with their definitions too. A NAME_inl.hpp is a fragment of another header.
+# Compiles each public header as a file's only include, with and without its definitions. With
+# --inner, the others too, without. A NAME_inl.hpp is a fragment of another header.
 # Then checks that no macro is left behind, and that tests/interface uses every public declaration.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
@@ -15,8 +15,9 @@ compile() {
     -DLANEFEED_WITH_PNG -DLANEFEED_WITH_WEBP "$0" -xc++ - <<<"#include <$1>"' "$1"
 }
 
-all=$(find lanefeed -name '*.hpp' ! -name '*_inl.hpp')
 public=$(find lanefeed -maxdepth 2 -name '*.hpp')
+all=$public
+if [[ ${1:-} == --inner ]]; then all=$(find lanefeed -name '*.hpp' ! -name '*_inl.hpp'); fi
 compile -DLANEFEED_DECLARATIONS_ONLY <<<"$all"
 compile -ULANEFEED_DECLARATIONS_ONLY <<<"$public"
 
