@@ -135,8 +135,9 @@ def add_speed(page: Page, photos: Path, rounds: int) -> None:
     )
     heads = ["recipe", "PyTorch, µs", "first epoch, µs", "speed-up", "warm, µs", "speed-up"]
     page.table([*heads, "Lanefeed's time in augmenting"], rows)
-    page.target("An augmented sample, warm, over PyTorch's", "at least", 7, "×", over["later"])
-    page.target("The same in the first epoch", "at least", 4.5, "×", over["first"])
+    for what, least, epoch in (("warm", 7, "later"), ("in the first epoch", 4.5, "first")):
+        name = f"An augmented sample, {what}, over PyTorch's"
+        page.target(name, "at least", least, "×", over[epoch], "decoding")
 
     within = ratios(series("albumentations"), series(f"{JITTER}, ours", 1))
     page.text(f"""albumentations on OpenCV, in PyTorch's DataLoader, takes

@@ -6,6 +6,8 @@ REASONS = {
     "augment kernels": "A histogram takes one store for each byte, as Pillow's does, and equalize "
     "is mostly that. A nearest warp takes two loads and a store for each pixel, and where it only "
     "scales, Pillow is already within a few times of a plain copy.",
+    "decoding": "Augmenting takes about a tenth of Lanefeed's time or less, and decoding most of "
+    "the rest. A first epoch also skims each whole file for its index, and touches new buffers.",
     "x86 lead": "At 1920×1080, cykooz.resizer's bilinear and bicubic are about level with "
     "Lanefeed's. They cut the weights short, so they do not give Pillow's bytes.",
     "shards": "Reading is a small part of a sample's time, so the two are close enough for a "
