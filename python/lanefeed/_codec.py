@@ -14,7 +14,8 @@ from ._types import Encoded, Pixels, Rect, Size
 class DecodeOptions:
     """What to decode an image to, and what to refuse. Immutable, so thread-safe.
 
-    - `color`: "rgb" is Pillow's `convert("RGB")`, and "gray" is `convert("L")` of that.
+    - `color`: "rgb" is Pillow's `convert("RGB")`, and "gray" is `convert("L")` of that. "index" is
+      for masks: the ids of a palette or grey PNG. An id over 255, or another file, is a DataError.
     - `exif_orientation`: turn the image upright, as `ImageOps.exif_transpose` does.
     - `accept_truncated`: decode what there is of a JPEG or PNG that is cut short.
     - `scaled_jpeg`: let a pipeline decode a large JPEG at 1/2, 1/4 or 1/8 of its size. Not exact.
@@ -27,7 +28,7 @@ class DecodeOptions:
     Whatever is given the options raises ArgumentError for a bad one.
     """
 
-    color: Literal["rgb", "gray"] = "rgb"
+    color: Literal["rgb", "gray", "index"] = "rgb"
     exif_orientation: bool = False
     accept_truncated: bool = False
     scaled_jpeg: bool = False

@@ -75,8 +75,8 @@ nb::object decode(const ByteArray& data, nb::handle settings, nb::handle window)
 
 lf::DecodeOptions as_decode_options(nb::handle options) {
   lf::DecodeOptions result;
-  const bool gray = place_among(options.attr("color"), "color", {"rgb", "gray"}) == 1;
-  result.color = gray ? lf::Color::gray : lf::Color::rgb;
+  const lf::Color colors[] = {lf::Color::rgb, lf::Color::gray, lf::Color::index};
+  result.color = colors[place_among(options.attr("color"), "color", {"rgb", "gray", "index"})];
   read(options, "exif_orientation", result.exif_orientation);
   read(options, "accept_truncated", result.accept_truncated);
   read(options, "scaled_jpeg", result.scaled_jpeg);

@@ -186,6 +186,46 @@ TEST_CASE("every kind of PNG gives its samples, without alpha, and the high byte
   }
 }
 
+TEST_CASE("a palette or grey PNG of any depth gives its ids, and nothing else does") {
+  lf::DecodeOptions ids;
+  ids.color = lf::Color::index;
+  const lf::Image picture = make_picture({37, 70}, 4);
+  for (const PngType type : {PngType::gray, PngType::palette, PngType::gray_alpha}) {
+    for (const int bits : {1, 2, 4, 8, 16}) {
+      if (type == PngType::palette ? bits == 16 : type == PngType::gray_alpha && bits < 8) continue;
+      PngOptions options;
+      options.type = type;
+      options.bits = bits;
+      options.small_samples = bits == 16;
+      if (samples_in(type) == 1) options.chunks = png_chunk("tRNS", {0, 1});
+      const lf::Image expected = draw(picture.size(), 1, [&](int x, int y, int) {
+        return sample_at(picture, x, y, 0) >> (8 - std::min(bits, 8));
+      });
+      for (const bool interlaced : {false, true}) {
+        INFO("type ", static_cast<int>(type), ", ", bits, " bits, ", interlaced);
+        options.interlaced = interlaced;
+        check_decodes_to(encode_png(picture, options), expected, ids);
+      }
+    }
+  }
+
+  PngOptions wide;
+  wide.type = PngType::gray;
+  wide.bits = 16;
+  const lf::Image one = draw({3, 2}, 1, [](int, int, int) { return 1; });
+  check_has(decode_error(encode_png(one, wide), ids), "the id 510");
+  check_has(decode_error(encode_png(picture), ids), "RGB colours, and no ids");
+  check_has(decode_error(make_jpeg({9, 9}), ids), "the image is JPEG, but ids");
+
+  // The choice does not outlast its image.
+  lf::Decoder decoder;
+  const ByteVector png = encode_png(one, wide);
+  decoder.open(png, ids);
+  lf::Image rgb(decoder.open(png).size, 3);
+  decoder.decode(rgb);
+  CHECK(sample_at(rgb, 2, 1, 2) == 1);
+}
+
 TEST_CASE("a PNG's EXIF orientation applies") {
   const lf::Image picture = make_picture({9, 20});
   PngOptions options;

@@ -16,6 +16,7 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   options.exif_orientation = rng.below(2) == 0;
   options.accept_truncated = rng.below(4) != 0;
   options.scaled_jpeg = rng.below(4) == 0;
+  if (size > 0 && data[0] == 0x89 && rng.below(3) == 0) options.color = lf::Color::index;
   options.max_pixels = 1 << 14;
   options.max_scans = 24;
 

@@ -59,6 +59,7 @@ TEST_CASE("decoding") {
   CHECK((stats.hits == 1 && stats.misses == 1 && stats.hit_rate() == 0.5 && stats.damaged == 0));
   CHECK((stats.images == 1 && stats.bytes > 0 && !stats.full));
 
+  CHECK((options.color != lf::Color::index));
   options.color = lf::Color::gray;
   options.custom_decoders.push_back(std::make_shared<OnePixel>());
   CHECK(!options.custom_decoders[0]->read_size(jpeg));

@@ -51,6 +51,8 @@ struct PngOptions {
   ByteVector chunks;
   // Zeros after the last row.
   std::size_t surplus = 0;
+  // At 16 bits, the byte is the whole sample.
+  bool small_samples = false;
 };
 
 inline int samples_in(PngType type) {
@@ -93,10 +95,13 @@ inline ByteVector encode_png(ConstView image, const PngOptions& options = {}) {
         for (int c = 0; c < samples_in(options.type); ++c) {
           const std::uint8_t value = image.row(y)[x * image.channels() + c];
           const int spare = 8 - std::min(options.bits, 8);
+          if (options.small_samples) rows.push_back(0);
           if (used_bits == 0) rows.push_back(0);
           rows.back() |= static_cast<std::uint8_t>(value >> spare << spare >> used_bits);
           used_bits = (used_bits + options.bits) % 8;
-          if (options.bits == 16) rows.push_back(static_cast<std::uint8_t>(~value));
+          if (options.bits == 16 && !options.small_samples) {
+            rows.push_back(static_cast<std::uint8_t>(~value));
+          }
         }
       }
     }

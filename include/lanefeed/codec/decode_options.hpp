@@ -12,12 +12,23 @@
 
 namespace lanefeed {
 
-/// Pillow's `convert("RGB")`, or `convert("L")` of that. The value is the number of channels.
-enum class Color { gray = 1, rgb = 3 };
+/// What to decode to. The values of `gray` and `rgb` are their numbers of channels.
+enum class Color {
+  gray = 1,  ///< Pillow's `convert("L")` of `rgb`
+  rgb = 3,   ///< Pillow's `convert("RGB")`
+  /// For masks, in one channel: the indices of a palette PNG or the levels of a grey one, unscaled
+  /// at any bit depth. An id over 255 among the pixels decoded is a DataError, as is any other
+  /// file.
+  index = 4,
+};
 
 }  // namespace lanefeed
 
 LANEFEED_BEGIN_NAMESPACE
+
+namespace detail {
+inline int channels_of(Color color) { return color == Color::rgb ? 3 : 1; }
+}  // namespace detail
 
 /// A decoder of the caller's own, for the formats and features that the library lacks. Many
 /// threads call it at once. It reports a damaged file by throwing DataError.

@@ -9,7 +9,7 @@ namespace lanefeed {
 struct ImageInfo {
   /// After the EXIF orientation, if that is applied.
   Size size;
-  /// Of the decoded pixels: 3, or 1 for Color::gray.
+  /// Of the decoded pixels: 3, or 1 for Color::gray and Color::index.
   int channels = 0;
   /// "JPEG", "PNG" or "WebP". From a custom decoder, another name that we know, or "custom".
   const char* format = "";

@@ -27,7 +27,8 @@ class DecoderState final : private RowReader {
  public:
   ImageInfo open(Bytes bytes, const DecodeOptions& options) {
     close();
-    if (options.color != Color::gray && options.color != Color::rgb) {
+    if (options.color != Color::gray && options.color != Color::rgb &&
+        options.color != Color::index) {
       fail<ArgumentError>("%d is not a Color", static_cast<int>(options.color));
     }
     if (bytes.size() > options.max_file_bytes) {
@@ -38,11 +39,14 @@ class DecoderState final : private RowReader {
     const char* name = sniffed.content == Content::not_an_image ? "custom" : sniffed.name;
     const Opened opened = open_format(sniffed, bytes, options);
     check_image(opened.image, name, options);
+    if (options.color == Color::index && !opened.format->switch_to_ids()) {
+      fail<DataError>("the image is %s, but ids are read only from a palette or grey PNG", name);
+    }
 
     orientation_ =
         Orientation(options.exif_orientation ? orientation_of(opened.image.metadata) : 1);
     const Size stored{static_cast<int>(opened.image.width), static_cast<int>(opened.image.height)};
-    info_ = {orientation_.turn(stored), static_cast<int>(options.color), name};
+    info_ = {orientation_.turn(stored), channels_of(options.color), name};
     may_scale_ = options.scaled_jpeg && opened.format == &jpeg_;
     format_ = opened.format;
     return info_;

@@ -36,6 +36,8 @@ class FormatDecoder {
   FormatDecoder(const FormatDecoder&) = delete;
   FormatDecoder& operator=(const FormatDecoder&) = delete;
 
+  // Makes the open image give its ids, in one channel. False if the format cannot.
+  virtual bool switch_to_ids() { return false; }
   // `window` is inside the image.
   virtual void start(Rect window) = 0;
   // The window's next rows, at most RowReader::max_strip. They are valid until the next call.

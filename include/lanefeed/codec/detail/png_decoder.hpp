@@ -16,6 +16,7 @@
 
 #include "lanefeed/codec/detail/format_decoder.hpp"
 #include "lanefeed/codec/detail/png_chunks.hpp"
+#include "lanefeed/codec/detail/png_ids.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -27,8 +28,15 @@ class PngDecoder final : public FormatDecoder {
 
   StoredImage open(Bytes bytes) {
     bytes_ = bytes;
+    ids_ = false;
     outline_ = walk_png(bytes);
     return outline_.image;
+  }
+
+  bool switch_to_ids() override {
+    check_png_has_ids(bytes_);
+    ids_ = true;
+    return true;
   }
 
   void start(Rect window) override {
@@ -59,6 +67,9 @@ class PngDecoder final : public FormatDecoder {
       for (int y = 0; y < count; ++y) {
         if (!read_row(strip + y * stride_)) fill_missing(strip + y * stride_, stride_);
       }
+    }
+    if (wide_ids_) {
+      for (int y = 0; y < count; ++y) narrow_ids(strip + y * stride_, window_.x, window_.width);
     }
     return {strip + static_cast<std::ptrdiff_t>(window_.x) * channels_, Size{window_.width, count},
             channels_, static_cast<std::ptrdiff_t>(stride_)};
@@ -93,12 +104,18 @@ class PngDecoder final : public FormatDecoder {
     png_colorp palette = nullptr;
     int colors = 0;
     missing_color_ = {};
-    if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE &&
+    if (!ids_ && png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE &&
         png_get_PLTE(png_, info_, &palette, &colors) != 0 && colors > 0) {
       missing_color_ = palette[0];
     }
-    png_set_expand(png_);
-    png_set_strip_16(png_);
+    wide_ids_ = ids_ && png_get_bit_depth(png_, info_) == 16;
+    if (ids_) {
+      png_set_packing(png_);
+      png_set_check_for_invalid_index(png_, 0);  // an id needs no colour in the palette
+    } else {
+      png_set_expand(png_);
+      png_set_strip_16(png_);
+    }
     png_set_strip_alpha(png_);
     passes_ = png_set_interlace_handling(png_);
     png_read_update_info(png_, info_);
@@ -163,6 +180,8 @@ class PngDecoder final : public FormatDecoder {
 
   Bytes bytes_;
   PngOutline outline_;
+  bool ids_ = false;
+  bool wide_ids_ = false;
 
   png_structp png_ = nullptr;
   png_infop info_ = nullptr;

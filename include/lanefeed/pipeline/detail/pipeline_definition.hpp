@@ -45,7 +45,7 @@ struct PipelineDefinition {
     if (source == 4 && refuses_four_channels != nullptr) {
       fail<ArgumentError>("%s takes 1 or 3 channels, but the image has 4", refuses_four_channels);
     }
-    const int grey = final_channels != 0 ? static_cast<int>(options.decode.color) : slot;
+    const int grey = final_channels != 0 ? channels_of(options.decode.color) : slot;
     const int channels = source == 1 ? grey : source;
     if (channels == 1 && fills_in_colour != nullptr) refuse_colour(fills_in_colour);
     return channels;
@@ -97,6 +97,7 @@ struct PipelineDefinition {
     signature.add("pillow", {1.0 * static_cast<int>(options.pillow)});
     if (options.channel_order == ChannelOrder::bgr) signature.add("channel_order", "bgr");
     if (options.decode.color == Color::gray) signature.add("color", "gray");
+    if (options.decode.color == Color::index) signature.add("color", "index");
     if (options.decode.exif_orientation) signature.add("exif_orientation", "true");
     if (options.decode.accept_truncated) signature.add("accept_truncated", "true");
     if (options.decode.scaled_jpeg) signature.add("scaled_jpeg", "true");

@@ -48,7 +48,7 @@ LANEFEED_INLINE std::optional<Size> Pipeline::output_size() const {
 }
 
 LANEFEED_INLINE int Pipeline::output_channels() const {
-  return definition_->output_channels(static_cast<int>(options().decode.color));
+  return definition_->output_channels(detail::channels_of(options().decode.color));
 }
 
 LANEFEED_INLINE bool Pipeline::normalizes() const { return definition_->normalizes; }

@@ -18,7 +18,7 @@ LANEFEED_INLINE void run_ops(OpList& ops, Bytes encoded, int channels,
   check_source(ops, image.size());
   check_slot(ops, channels, slot);
   plan_windows(ops, options.decode.max_pixels);
-  executor->run(ops, image, static_cast<int>(options.decode.color), options, slot);
+  executor->run(ops, image, channels_of(options.decode.color), options, slot);
 }
 
 LANEFEED_INLINE void run_ops(OpList& ops, ImageView<const std::uint8_t> image, int channels,
