@@ -47,10 +47,10 @@ struct LoaderOptions {
   // The batches.
 
   std::size_t batch_size = 1;
-  /// By default float32 if the pipeline normalizes, and uint8 if not.
+  /// By default float32 for each view that normalizes, and uint8 for the others.
   std::optional<DType> dtype;
   Layout layout = Layout::nchw;
-  /// Needed only where the steps do not fix it. Every image must then come out at this size.
+  /// Needed only for views whose steps do not fix it. Their images must then come out at this size.
   std::optional<Size> image_size;
   /// 0 for the pipeline's. Give 1 or 4 for a source of such pixels.
   int channels = 0;

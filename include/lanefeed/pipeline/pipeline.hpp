@@ -1,6 +1,7 @@
-// A list of steps that turns one image into one slot of a batch.
+// A list of steps that turns one image into one slot of a batch, or into one for each view.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -30,7 +31,8 @@ class Pipeline {
   explicit Pipeline(const std::vector<Step>& steps = {}, const PipelineOptions& options = {});
 
   /// Draws for an image of size `source`. Throws ArgumentError, naming the step, if one cannot
-  /// take the image: a RandomCrop that is larger, a Resize that leaves no pixel.
+  /// take the image: a RandomCrop that is larger, a Resize that leaves no pixel. This and `run`
+  /// also throw it if there are several views: call them on `view(i)`, or call `run_views`.
   Plan plan(Size source, Rng rng) const;
 
   /// Reads the header, plans, decodes just the window needed, and runs. Returns the plan, for its
@@ -41,13 +43,27 @@ class Pipeline {
   Plan run(ImageView<const std::uint8_t> image, Rng rng, Workspace& workspace,
            const AnyTensorView& slot) const;
 
-  /// The size of every output, unless that depends on the image or on the draws.
+  /// The number of outputs for a sample: 1, unless the last step is Views.
+  std::size_t view_count() const;
+
+  /// A pipeline that makes just that output, with the same draws. Its steps are those before Views,
+  /// and then the view's. Throws ArgumentError past the last.
+  Pipeline view(std::size_t index) const;
+
+  /// Fills a slot for each view, from one decode of the rectangle around their windows. Returns the
+  /// image's size, from which `view(i).plan` gives the draws. Throws as `run` does.
+  Size run_views(Bytes encoded, Rng rng, Workspace& workspace,
+                 Span<const AnyTensorView> slots) const;
+  Size run_views(ImageView<const std::uint8_t> image, Rng rng, Workspace& workspace,
+                 Span<const AnyTensorView> slots) const;
+
+  /// The size of every output, unless that depends on the image, the draws or the view.
   std::optional<Size> output_size() const;
 
-  /// The channels of the output for an encoded image.
+  /// The channels of the (first) output for an encoded image.
   int output_channels() const;
 
-  /// Whether it has a Normalize, and so needs slots of floats.
+  /// Whether it has a Normalize, in any view, and so needs slots of floats.
   bool normalizes() const;
 
   /// As given to the constructor.

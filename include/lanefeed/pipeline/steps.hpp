@@ -43,3 +43,4 @@
 #include "lanefeed/pipeline/steps/timm_random_erasing.hpp"
 #include "lanefeed/pipeline/steps/trim_border.hpp"
 #include "lanefeed/pipeline/steps/trivial_augment_wide.hpp"
+#include "lanefeed/pipeline/steps/views.hpp"

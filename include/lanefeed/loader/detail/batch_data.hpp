@@ -1,13 +1,17 @@
 // The contents of a batch.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
+#include <vector>
 
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/core/tensor_view.hpp"
 #include "lanefeed/loader/sample_kind.hpp"
+#include "lanefeed/pipeline/pipeline.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -32,25 +36,66 @@ struct BatchShape {
   }
 };
 
+// One tensor of a batch, and its place in the batch's buffer.
+struct BatchOutput {
+  BatchShape shape;
+  std::size_t offset = 0;
+};
+
+// What all of a loader's batches have in common. The outputs start with the images of each view.
+struct BatchFormat {
+  BatchFormat(Pipeline steps, std::size_t most) : pipeline(std::move(steps)), batch_size(most) {}
+
+  // Appends an output, on a cache line of its own.
+  void add(const BatchShape& shape) {
+    const std::size_t offset = (bytes + 63) / 64 * 64;
+    constexpr std::size_t most_bytes = PTRDIFF_MAX / 32;
+    if (offset > most_bytes || batch_size > (most_bytes - offset) / shape.image_bytes()) {
+      fail<ArgumentError>("a batch of %zu images of %zu bytes is too large", batch_size,
+                          shape.image_bytes());
+    }
+    outputs.push_back({shape, offset});
+    bytes = offset + batch_size * shape.image_bytes();
+    alignment = std::max(alignment, element_bytes(shape.dtype));
+  }
+
+  Pipeline pipeline;  // the caller's, so that a batch does not keep the loader's seek index alive
+  std::size_t batch_size;
+  std::vector<BatchOutput> outputs;
+  std::size_t bytes = 0;  // of the one buffer that holds them all
+  std::size_t alignment = 1;
+};
+
 // Each worker writes only the elements of the sample that it has claimed.
 struct BatchData {
-  BatchShape shape;
-  std::shared_ptr<void> pixels;
+  std::shared_ptr<const BatchFormat> format;
+  std::shared_ptr<void> buffer;
   Vector<std::int64_t> labels;
   Vector<std::size_t> indices;
   Vector<std::uint64_t> positions;
   Vector<SampleKind> kinds;
+  Vector<Size> source_sizes;
+  Vector<Rng> rngs;
 
   void resize(std::size_t count) {
     labels.resize(count);
     indices.resize(count);
     positions.resize(count);
     kinds.resize(count);
+    source_sizes.resize(count);
+    rngs.resize(count, Rng(0));
   }
 
-  AnyTensorView slot(std::size_t i) const {
-    return {static_cast<std::uint8_t*>(pixels.get()) + i * shape.image_bytes(), shape.dtype,
-            shape.layout, shape.size, shape.channels};
+  const BatchShape& shape(std::size_t output) const { return format->outputs[output].shape; }
+
+  std::uint8_t* memory(std::size_t output) const {
+    return static_cast<std::uint8_t*>(buffer.get()) + format->outputs[output].offset;
+  }
+
+  AnyTensorView slot(std::size_t output, std::size_t sample) const {
+    const BatchShape& its = shape(output);
+    return {memory(output) + sample * its.image_bytes(), its.dtype, its.layout, its.size,
+            its.channels};
   }
 };
 

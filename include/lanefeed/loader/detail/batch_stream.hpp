@@ -22,14 +22,14 @@ namespace detail {
 // Only for the consumer's thread.
 class BatchStream {
  public:
-  BatchStream(const LoaderOptions& options, const BatchShape& shape, EpochState& epoch,
-              WorkerPool& workers, Journal& journal, Watchdog& watchdog)
+  BatchStream(const LoaderOptions& options, const std::shared_ptr<const BatchFormat>& format,
+              EpochState& epoch, WorkerPool& workers, Journal& journal, Watchdog& watchdog)
       : options_(options),
         epoch_(epoch),
         workers_(workers),
         journal_(journal),
         watchdog_(watchdog) {
-    prefetcher_.emplace(workers.queue(), options, shape, epoch.to_save().samples,
+    prefetcher_.emplace(workers.queue(), options, format, epoch.to_save().samples,
                         options.synthetic ? 1 : prefetch_depth(options, workers.size()));
   }
 

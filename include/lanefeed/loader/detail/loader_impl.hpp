@@ -53,7 +53,7 @@ class LoaderImpl {
  private:
   LoaderImpl(const Source* source, const Pipeline& pipeline, const LoaderOptions& options)
       : options_(checked_options(options, source)),
-        shape_(batch_shape(pipeline, options)),
+        format_(batch_format(pipeline, options)),
         epoch_(first_state(*source, pipeline, options), options_),
         journal_(options.on_warning),
         watchdog_(options.timeout_seconds, [this] { return report(); }) {}
@@ -61,7 +61,7 @@ class LoaderImpl {
   void start(std::shared_ptr<const Source> source, Pipeline pipeline, const CallerTerms& terms) {
     for (const std::string& told : SourceAccess::warnings_of(*source)) journal_.keep(told);
     workers_ = start_workers(std::move(source), std::move(pipeline), options_, terms, journal_);
-    stream_.emplace(options_, shape_, epoch_, *workers_.pool, journal_, watchdog_);
+    stream_.emplace(options_, format_, epoch_, *workers_.pool, journal_, watchdog_);
     warn_of_placement(workers_, journal_);
   }
 
@@ -94,7 +94,7 @@ class LoaderImpl {
   }
 
   const LoaderOptions options_;
-  const BatchShape shape_;
+  const std::shared_ptr<const BatchFormat> format_;
   const long process_ = process_id();
   EpochState epoch_;
   Journal journal_;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <tuple>
+#include <vector>
 
 #include "lanefeed/loader/detail/bottleneck_finder.hpp"
 #include "lanefeed/loader/detail/epoch_state.hpp"
@@ -16,10 +17,11 @@ LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
 inline CostliestStep costliest_step(const Pipeline& pipeline, const AugmentSeconds& seconds) {
-  const StepSequence& steps = PipelineAccess::steps(pipeline);
+  const std::vector<TimedStep>& steps = PipelineAccess::timed_steps(pipeline);
   CostliestStep costliest;
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (seconds.by_step[i] > costliest.seconds) costliest = {steps[i].name, i, seconds.by_step[i]};
+    const double spent = seconds.by_step[i];
+    if (spent > costliest.seconds) costliest = {steps[i].name, steps[i].place, spent};
   }
   return costliest;
 }

@@ -18,15 +18,15 @@ namespace detail {
 // Only for the consumer's thread.
 class Prefetcher {
  public:
-  Prefetcher(JobQueue& queue, const LoaderOptions& options, BatchShape shape, std::size_t samples,
+  Prefetcher(JobQueue& queue, const LoaderOptions& options,
+             const std::shared_ptr<const BatchFormat>& format, std::size_t samples,
              std::size_t depth)
       : queue_(queue),
         options_(options),
-        shape_(shape),
+        format_(format),
         samples_(samples),
         depth_(depth),
-        pool_(shape.image_bytes() * options.batch_size, element_bytes(shape.dtype),
-              spare_buffers(options, depth), options.allocate) {}
+        pool_(format->bytes, format->alignment, spare_buffers(options, depth), options.allocate) {}
 
   // Makes `batch` of `order` the next to come. Returns whether it was on its way already.
   bool seek(std::shared_ptr<const EpochOrder> order, std::size_t batch) {
@@ -82,8 +82,8 @@ class Prefetcher {
     job->first = next_batch_ * options_.batch_size;
     job->count = std::min(options_.batch_size, order_->size() - job->first);
     job->data = std::make_shared<BatchData>();
-    job->data->shape = shape_;
-    job->data->pixels = std::move(buffer);
+    job->data->format = format_;
+    job->data->buffer = std::move(buffer);
     job->data->resize(job->count);
     queue_.push(std::move(job));
     ++next_batch_;
@@ -91,7 +91,7 @@ class Prefetcher {
 
   JobQueue& queue_;
   const LoaderOptions& options_;
-  BatchShape shape_;
+  std::shared_ptr<const BatchFormat> format_;
   std::size_t samples_;
   std::size_t depth_;
   BufferPool pool_;

@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "lanefeed/data/detail/epoch_order.hpp"
 #include "lanefeed/data/source.hpp"
 #include "lanefeed/loader/detail/batch_data.hpp"
 #include "lanefeed/loader/detail/state.hpp"
 #include "lanefeed/loader/options.hpp"
+#include "lanefeed/pipeline/detail/pipeline_definition.hpp"
 #include "lanefeed/pipeline/pipeline.hpp"
 #include "lanefeed/simd/isa.hpp"
 
@@ -40,7 +42,9 @@ inline const LoaderOptions& checked_options(const LoaderOptions& options, const 
   return options;
 }
 
-inline BatchShape batch_shape(const Pipeline& pipeline, const LoaderOptions& options) {
+// Of one view. With `size_is_spare`, the option image_size is meant for another.
+inline BatchShape batch_shape(const Pipeline& pipeline, const LoaderOptions& options,
+                              bool size_is_spare) {
   const auto fixed = pipeline.output_size();
   if (!fixed && !options.image_size) {
     fail<ArgumentError>(
@@ -48,7 +52,7 @@ inline BatchShape batch_shape(const Pipeline& pipeline, const LoaderOptions& opt
         "a resize to a Size, or set the option image_size",
         pipeline.describe().c_str());
   }
-  const Size size = options.image_size ? *options.image_size : *fixed;
+  const Size size = options.image_size && !(fixed && size_is_spare) ? *options.image_size : *fixed;
   if (fixed && *fixed != size) {
     fail<ArgumentError>("image_size is %dx%d, but the steps give %dx%d", size.width, size.height,
                         fixed->width, fixed->height);
@@ -59,12 +63,23 @@ inline BatchShape batch_shape(const Pipeline& pipeline, const LoaderOptions& opt
   const int channels = options.channels != 0 ? options.channels : pipeline.output_channels();
   check_shape(size, channels, "the batch's image");
   const DType dtype = options.dtype.value_or(pipeline.normalizes() ? DType::float32 : DType::uint8);
-  const BatchShape shape{size, channels, dtype, options.layout};
-  if (options.batch_size > PTRDIFF_MAX / 32 / shape.image_bytes()) {
-    fail<ArgumentError>("a batch of %zu images of %zu bytes is too large", options.batch_size,
-                        shape.image_bytes());
+  return {size, channels, dtype, options.layout};
+}
+
+inline std::shared_ptr<const BatchFormat> batch_format(const Pipeline& pipeline,
+                                                       const LoaderOptions& options) {
+  auto format = std::make_shared<BatchFormat>(pipeline, options.batch_size);
+  bool some_size_varies = false;
+  for (std::size_t view = 0; view < pipeline.view_count(); ++view) {
+    some_size_varies = some_size_varies || !pipeline.view(view).output_size();
   }
-  return shape;
+  for (std::size_t view = 0; view < pipeline.view_count(); ++view) {
+    const auto add = [&] {
+      format->add(batch_shape(pipeline.view(view), options, some_size_varies));
+    };
+    pipeline.view_count() > 1 ? for_view(view, add) : add();
+  }
+  return format;
 }
 
 // Enough that each worker has a second sample waiting while the first batch is being finished.

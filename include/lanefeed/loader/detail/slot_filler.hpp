@@ -118,12 +118,17 @@ class SlotFiller {
     if (activity_.abandon) return;
 
     const Pipeline& pipeline = inputs_.pipeline;
-    const Size size =
-        (sample_.has_pixels() ? pipeline.run(sample_.pixels(), rng, workspace_, batch.slot(slot))
-                              : pipeline.run(sample_.bytes(), rng, workspace_, batch.slot(slot)))
-            .source_size();
+    slots_.clear();
+    for (std::size_t view = 0; view < pipeline.view_count(); ++view) {
+      slots_.push_back(batch.slot(view, slot));
+    }
+    const Size size = sample_.has_pixels()
+                          ? pipeline.run_views(sample_.pixels(), rng, workspace_, slots_)
+                          : pipeline.run_views(sample_.bytes(), rng, workspace_, slots_);
+    batch.source_sizes[slot] = size;
+    batch.rngs[slot] = rng;
     add_stages(result.seconds, workspace_.stage_seconds());
-    for (std::size_t step = 0; step < PipelineAccess::steps(pipeline).size(); ++step) {
+    for (std::size_t step = 0; step < PipelineAccess::timed_steps(pipeline).size(); ++step) {
       result.augment_seconds.by_step[step] = PipelineAccess::augment_seconds(workspace_, step);
     }
     trim_scratch(sample_.bytes().size() + std::size_t{3} * size.width * size.height);
@@ -144,7 +149,7 @@ class SlotFiller {
     } catch (...) {
       failure.cause = current_cause();
     }
-    if (failure.kind == Failure::Kind::argument && has_wrong_size(rng, batch.shape.size)) {
+    if (failure.kind == Failure::Kind::argument && has_wrong_size(rng, batch)) {
       failure.kind = Failure::Kind::size;
     }
     (activity_.in_source ? result.seconds.source : result.seconds.decode) += lap();
@@ -153,14 +158,18 @@ class SlotFiller {
 
   // For the sample that has just failed. It reads the header again, so only if there is advice to
   // give.
-  bool has_wrong_size(Rng rng, Size wanted) const {
+  bool has_wrong_size(Rng rng, const BatchData& batch) const {
     if (activity_.in_source || inputs_.terms.size_advice.empty()) return false;
     const Pipeline& pipeline = inputs_.pipeline;
     try {
       const Size size = sample_.has_pixels()
                             ? sample_.pixels().size()
                             : Decoder().open(sample_.bytes(), pipeline.options().decode).size;
-      return pipeline.plan(size, rng).output_size() != wanted;
+      for (std::size_t view = 0; view < pipeline.view_count(); ++view) {
+        if (pipeline.view(view).plan(size, rng).output_size() != batch.shape(view).size)
+          return true;
+      }
+      return false;
     } catch (const std::exception&) {
       return false;  // it failed before the size was known
     }
@@ -182,6 +191,7 @@ class SlotFiller {
   WorkerActivity& activity_;
   Sample sample_;
   Workspace workspace_;
+  Vector<AnyTensorView> slots_;
   Clock::time_point mark_;
   std::size_t heaviest_ = 0;
   int light_in_a_row_ = 0;

@@ -22,7 +22,7 @@ inline void add_stages(StageSeconds& sum, const StageSeconds& more) {
   sum.augment += more.augment;
 }
 
-// The stage `augment`, by the place of the step in the pipeline.
+// The stage `augment`, for each of the pipeline's timed steps.
 struct AugmentSeconds {
   void add(const AugmentSeconds& more) {
     for (std::size_t i = 0; i < max_steps; ++i) by_step[i] += more.by_step[i];

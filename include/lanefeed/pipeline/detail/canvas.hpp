@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "lanefeed/codec/decoder.hpp"
 #include "lanefeed/codec/detail/decoder_access.hpp"
@@ -123,6 +124,13 @@ class Canvas final : private RowReader {
     hold(crop(result, mirrored(part, result.size(), pending_flip_)));
   }
 
+  // The pixels in hand, which then outlast later starts, until the next `keep`.
+  In keep() {
+    const In in = pixels();
+    if (!writable_.empty()) std::swap(kept_, images_[holds(images_[0], in.data()) ? 0 : 1]);
+    return in;
+  }
+
   // Grey stays one channel until an op that could tell it from RGB calls this.
   void widen() {
     if (held_channels_ == channels_) return;
@@ -134,6 +142,7 @@ class Canvas final : private RowReader {
   }
 
   // The channels that the image has as far as any op can tell.
+  int channels() const { return channels_; }
   void set_channels(int channels) { channels_ = channels; }
 
   // Rounding makes a resize differ from its mirror image, so a flip cannot be put off past one.
@@ -173,13 +182,14 @@ class Canvas final : private RowReader {
 
   std::size_t capacity_bytes() const {
     return resize_scratch_.bytes() + kernel_scratch_.bytes() + images_[0].capacity_bytes() +
-           images_[1].capacity_bytes();
+           images_[1].capacity_bytes() + kept_.capacity_bytes();
   }
 
   void release() {
     resize_scratch_ = {};
     kernel_scratch_.release();
     for (Image& image : images_) image = {};
+    kept_ = {};
   }
 
  private:
@@ -193,6 +203,11 @@ class Canvas final : private RowReader {
 
   // Below this many pixels, a margin is quicker to copy than its colour is to convert on its own.
   static constexpr std::uint64_t least_direct_margin = 4096;
+
+  static bool holds(const Image& image, const std::uint8_t* pixel) {
+    const auto address = [](const void* at) { return reinterpret_cast<std::uintptr_t>(at); };
+    return address(pixel) - address(image.data()) < image.capacity_bytes();
+  }
 
   // The decoder's strips pass through here, to be timed.
   In read(int count) override {
@@ -249,6 +264,7 @@ class Canvas final : private RowReader {
   ResizeScratch resize_scratch_;
   Buffer<std::uint8_t> kernel_scratch_;
   Image images_[2];
+  Image kept_;
 
   const PipelineOptions* options_ = nullptr;
   const AnyTensorView* slot_ = nullptr;

@@ -97,6 +97,10 @@ class OptionSigner {
   }
 
   void take_on(const StepLogic& inner) {
+    if (!inner.views.empty()) {
+      fail<ArgumentError>("%s cannot hold Views, which must be the pipeline's last step",
+                          step_.name);
+    }
     if (inner.normalizes || inner.channels == 1) {
       fail<ArgumentError>("%s cannot hold %s, which changes the output's %s: put that after it",
                           step_.name, inner.name, inner.normalizes ? "type" : "channels");

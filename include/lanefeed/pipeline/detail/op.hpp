@@ -64,6 +64,15 @@ inline Rect overlap(Rect a, Rect b) {
   return left < right && top < bottom ? Rect{left, top, right - left, bottom - top} : Rect{};
 }
 
+// The least rectangle that holds both.
+inline Rect enclosing(Rect a, Rect b) {
+  const int left = a.x < b.x ? a.x : b.x;
+  const int top = a.y < b.y ? a.y : b.y;
+  const int right = a.x + a.width > b.x + b.width ? a.x + a.width : b.x + b.width;
+  const int bottom = a.y + a.height > b.y + b.height ? a.y + a.height : b.y + b.height;
+  return {left, top, right - left, bottom - top};
+}
+
 inline void report_as(DrawnOp& op, std::string_view name, const double* values, std::size_t count) {
   op.name = name;
   for (std::size_t i = 0; i < count; ++i) op.values[op.value_count++] = values[i];
@@ -115,6 +124,7 @@ class Op {
   OpFrame frame;
   OpRole role;
   std::uint8_t step;      // the place of the top-level step that drew it
+  std::uint8_t timer;     // which of the clock's steps its time counts for
   const char* step_name;  // for errors
 
  private:

@@ -21,7 +21,8 @@ class OpList {
   }
 
   // The ops that follow count as this step's. `name` must outlive the list.
-  void begin_step(std::size_t step, const char* name) {
+  void begin_step(std::size_t step, const char* name, std::uint8_t timer = 0) {
+    timer_ = timer;
     step_ = static_cast<std::uint8_t>(step);
     step_name_ = name;
   }
@@ -34,6 +35,7 @@ class OpList {
     op.frame = {output_, output, {}, {}};
     op.role = role;
     op.step = step_;
+    op.timer = timer_;
     op.step_name = step_name_;
     output_ = output;
     normalizes_ = normalizes_ || role == OpRole::normalize;
@@ -45,8 +47,11 @@ class OpList {
   bool normalizes() const { return normalizes_; }
   const char* step_name() const { return step_name_; }
 
-  // Once the list is planned.
-  Rect source_window() const { return count_ == 0 ? whole(source_) : ops_[0].frame.needed; }
+  // Once the list is planned: what is needed of the source, and of the first `done` ops' result.
+  Rect source_window() const { return window_after(0); }
+  Rect window_after(std::size_t done) const {
+    return done == count_ ? whole(output_) : ops_[done].frame.needed;
+  }
 
   std::size_t size() const { return count_; }
   const Op& operator[](std::size_t i) const { return ops_[i]; }
@@ -59,6 +64,7 @@ class OpList {
   Size output_;
   std::size_t count_ = 0;
   std::uint8_t step_ = 0;
+  std::uint8_t timer_ = 0;
   const char* step_name_ = "an op";
   bool normalizes_ = false;
   Op ops_[max_ops];

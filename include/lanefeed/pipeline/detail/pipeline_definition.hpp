@@ -2,8 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <optional>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "lanefeed/kernels/detail/resize_rows.hpp"
 #include "lanefeed/pipeline/detail/step_sequence.hpp"
@@ -13,25 +17,38 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
+// Calls `action`, and names the view in any ArgumentError.
+template <class Action>
+void for_view(std::size_t view, Action action) {
+  try {
+    action();
+  } catch (const ArgumentError& error) {
+    fail<ArgumentError>("view %zu: %s", view, error.what());
+  }
+}
+
+// A step whose augmenting is timed. Views that have the same step at the same place share one.
+struct TimedStep {
+  const char* name;
+  std::size_t place;
+};
+
+// One that ends with Views holds a definition for each view: its own steps, and then the view's.
 struct PipelineDefinition {
-  PipelineDefinition(Span<const Step> list, PipelineOptions pipeline_options)
-      : options(std::move(pipeline_options)), steps(within_limit(list)) {
-    std::size_t most_ops = 0;
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      append(steps[i]);
-      most_ops += steps[i].most_ops;
-    }
-    if (most_ops > max_ops) {
-      fail<ArgumentError>("a pipeline's steps may expand into %zu ops: the limit is %zu", most_ops,
-                          max_ops);
-    }
+  PipelineDefinition(StepSequence list, PipelineOptions pipeline_options)
+      : options(std::move(pipeline_options)), steps(std::move(list)) {
+    const bool has_views = steps.size() > 0 && !steps[steps.size() - 1].views.empty();
+    const StepPointer last = has_views ? steps.take_last() : nullptr;
+    append_steps();
+    time_steps(*this);
+    if (last) define_views(*last);
     sign_options();
   }
 
   // Drawing: appends each step's ops.
   void expand(OpList& ops, Rng rng) const {
     for (std::size_t i = 0; i < steps.size(); ++i) {
-      ops.begin_step(i, steps[i].name);
+      ops.begin_step(i, steps[i].name, timers_[i]);
       steps.expand(i, ops, rng);
     }
   }
@@ -52,7 +69,9 @@ struct PipelineDefinition {
   }
 
   PipelineOptions options;
-  StepSequence steps;
+  StepSequence steps;                                            // without Views
+  std::vector<std::shared_ptr<const PipelineDefinition>> views;  // empty without Views
+  std::vector<TimedStep> timed_steps;
   std::optional<Size> output_size;
   bool normalizes = false;
   int final_channels = 0;  // if a step settles them
@@ -62,18 +81,29 @@ struct PipelineDefinition {
   Signature signature;
 
  private:
-  static Span<const Step> within_limit(Span<const Step> list) {
-    if (list.size() > max_steps) {
-      fail<ArgumentError>("a pipeline has %zu steps: the limit is %zu", list.size(), max_steps);
-    }
-    return list;
-  }
-
   [[noreturn]] static void refuse_colour(const char* step) {
     fail<ArgumentError>("%s has a colour as its fill, but the output is grey", step);
   }
 
+  void append_steps() {
+    if (steps.size() > max_steps) {
+      fail<ArgumentError>("a pipeline has %zu steps: the limit is %zu", steps.size(), max_steps);
+    }
+    std::size_t most_ops = 0;
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      append(steps[i]);
+      most_ops += steps[i].most_ops;
+    }
+    if (most_ops > max_ops) {
+      fail<ArgumentError>("a pipeline's steps may expand into %zu ops: the limit is %zu", most_ops,
+                          max_ops);
+    }
+  }
+
   void append(const StepLogic& step) {
+    if (!step.views.empty()) {
+      fail<ArgumentError>("Views must be the last step: put the steps that follow into each view");
+    }
     if (normalizes && !step.takes_floats) {
       fail<ArgumentError>(
           "%s follows Normalize: only flips and erasing may, since the steps work on uint8",
@@ -92,6 +122,48 @@ struct PipelineDefinition {
     signature.add_call(step.name, step.options);
   }
 
+  void define_views(const StepLogic& step) {
+    Signature lists;
+    for (std::size_t i = 0; i < step.views.size(); ++i) {
+      const StepSequence own(step.views[i]);
+      Signature list;
+      for (std::size_t k = 0; k < own.size(); ++k) {
+        if (!own[k].views.empty()) fail<ArgumentError>("Views cannot hold another Views");
+        list.add_call(own[k].name, own[k].options);
+      }
+      lists.add_call("View", list);
+      for_view(i, [&] {
+        const std::uint64_t stream = std::uint64_t{step.key} << 32 | i;
+        auto view = std::make_shared<PipelineDefinition>(steps.followed_by(own, stream), options);
+        view->signature.add("view", {static_cast<double>(i)})
+            .add("shared_steps", {static_cast<double>(steps.size())});
+        time_steps(*view);
+        views.push_back(std::move(view));
+      });
+    }
+    signature.add_call(step.name, lists);
+    output_size = views[0]->output_size;
+    final_channels = views[0]->final_channels;
+    for (const auto& view : views) {
+      if (view->output_size != output_size) output_size.reset();
+      normalizes = normalizes || view->normalizes;
+    }
+  }
+
+  // Gives each step of `part` its place in `timed_steps`, or `max_steps` once those are taken.
+  void time_steps(PipelineDefinition& part) {
+    for (std::size_t i = 0; i < part.steps.size(); ++i) {
+      const std::string_view name = part.steps[i].name;
+      std::size_t timer = 0;
+      while (timer < timed_steps.size() &&
+             (timed_steps[timer].place != i || timed_steps[timer].name != name)) {
+        ++timer;
+      }
+      if (timer == timed_steps.size() && timer < max_steps) timed_steps.push_back({name.data(), i});
+      part.timers_[i] = static_cast<std::uint8_t>(timer);
+    }
+  }
+
   void sign_options() {
     check_pillow(options.pillow);
     signature.add("pillow", {1.0 * static_cast<int>(options.pillow)});
@@ -102,6 +174,8 @@ struct PipelineDefinition {
     if (options.decode.accept_truncated) signature.add("accept_truncated", "true");
     if (options.decode.scaled_jpeg) signature.add("scaled_jpeg", "true");
   }
+
+  std::uint8_t timers_[max_steps] = {};
 };
 
 }  // namespace detail

@@ -27,13 +27,18 @@ inline void check_growth(const Op& op, Size source, std::uint64_t max_pixels) {
   }
 }
 
-inline void plan_windows(OpList& ops, std::uint64_t max_pixels) {
-  Rect wanted = whole(ops.output_size());
-  for (std::size_t i = ops.size(); i-- > 0;) {
+// Plans the first `count` ops, to make `wanted` of their result. Returns their source window.
+inline Rect plan_windows(OpList& ops, std::size_t count, Rect wanted, std::uint64_t max_pixels) {
+  for (std::size_t i = count; i-- > 0;) {
     ops[i].frame.wanted = wanted;
     wanted = ops[i].frame.needed = ops[i].needs(wanted);
   }
-  for (const Op& op : ops) check_growth(op, ops.source_size(), max_pixels);
+  for (std::size_t i = 0; i < count; ++i) check_growth(ops[i], ops.source_size(), max_pixels);
+  return wanted;
+}
+
+inline void plan_windows(OpList& ops, std::uint64_t max_pixels) {
+  plan_windows(ops, ops.size(), whole(ops.output_size()), max_pixels);
 }
 
 }  // namespace detail

@@ -47,6 +47,11 @@ struct ScaledResize {
                      edge(region.y, region.height)};
     return {cover(divisor).size(), box, output, window};
   }
+
+  // The reduced pixels that the resize reads.
+  Rect source_window(int divisor) const {
+    return shifted(resize_source_window(geometry(divisor), filter), cover(divisor));
+  }
 };
 
 // There is one if nothing but plain crops and flips precede a resize.

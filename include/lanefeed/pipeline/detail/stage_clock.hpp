@@ -37,7 +37,7 @@ class StageClock {
   using Clock = std::chrono::steady_clock;
 
   StageSeconds seconds_;
-  double augment_seconds_[max_steps] = {};
+  double augment_seconds_[max_steps + 1] = {};  // the last is for steps that have no timer
   Clock::time_point lap_start_;
 };
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "lanefeed/core/rng.hpp"
 #include "lanefeed/pipeline/detail/op_list.hpp"
@@ -40,8 +41,9 @@ struct StepInfo : StepTraits {
   }
 
   const char* name;
-  std::uint32_t key;  // of its random streams, so it never changes
-  Signature options;  // saved states hold their hash
+  std::uint32_t key;                     // of its random streams, so it never changes
+  Signature options;                     // saved states hold their hash
+  std::vector<std::vector<Step>> views;  // empty, except in the step Views
 };
 
 class StepLogic : public StepInfo {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -9,6 +10,7 @@
 
 #include "lanefeed/kernels/crop.hpp"
 #include "lanefeed/pipeline/detail/pipeline_definition.hpp"
+#include "lanefeed/pipeline/detail/run_views.hpp"
 #include "lanefeed/pipeline/detail/workspace_access.hpp"
 #include "lanefeed/pipeline/pipeline.hpp"
 
@@ -19,10 +21,17 @@ LANEFEED_INLINE Pipeline::Pipeline(std::initializer_list<Step> steps,
     : Pipeline(std::vector<Step>(steps), options) {}
 
 LANEFEED_INLINE Pipeline::Pipeline(const std::vector<Step>& steps, const PipelineOptions& options)
-    : definition_(std::make_shared<detail::PipelineDefinition>(steps, options)) {}
+    : definition_(
+          std::make_shared<detail::PipelineDefinition>(detail::StepSequence(steps), options)) {}
 
 LANEFEED_INLINE Plan Pipeline::plan(Size source, Rng rng) const {
-  return {definition_, source, rng};
+  if (view_count() > 1) {
+    detail::fail<ArgumentError>(
+        "the pipeline has %zu views: plan or run one of them, from view(i), or run them all with "
+        "run_views",
+        view_count());
+  }
+  return {definition_->views.empty() ? definition_ : definition_->views[0], source, rng};
 }
 
 LANEFEED_INLINE Plan Pipeline::run(Bytes encoded, Rng rng, Workspace& workspace,
@@ -41,6 +50,35 @@ LANEFEED_INLINE Plan Pipeline::run(ImageView<const std::uint8_t> image, Rng rng,
   executor->run(result.ops_, crop(image, result.source_window()),
                 result.check(image.channels(), slot), options(), slot);
   return result;
+}
+
+LANEFEED_INLINE std::size_t Pipeline::view_count() const {
+  return definition_->views.empty() ? 1 : definition_->views.size();
+}
+
+LANEFEED_INLINE Pipeline Pipeline::view(std::size_t index) const {
+  if (index >= view_count()) {
+    detail::fail<ArgumentError>("there is no view %zu: the pipeline has %zu", index, view_count());
+  }
+  Pipeline one = *this;
+  if (!definition_->views.empty()) one.definition_ = definition_->views[index];
+  return one;
+}
+
+LANEFEED_INLINE Size Pipeline::run_views(Bytes encoded, Rng rng, Workspace& workspace,
+                                         Span<const AnyTensorView> slots) const {
+  const detail::WorkspaceClaim executor(workspace);
+  const detail::Executor::OpenImage image(*executor, encoded, options().decode);
+  detail::run_views(*definition_, image, rng, *executor, slots);
+  return image.size();
+}
+
+LANEFEED_INLINE Size Pipeline::run_views(ImageView<const std::uint8_t> image, Rng rng,
+                                         Workspace& workspace,
+                                         Span<const AnyTensorView> slots) const {
+  const detail::WorkspaceClaim executor(workspace);
+  detail::run_views(*definition_, image, rng, *executor, slots);
+  return image.size();
 }
 
 LANEFEED_INLINE std::optional<Size> Pipeline::output_size() const {

@@ -8,6 +8,7 @@
 
 #include "lanefeed/pipeline/detail/pipeline_definition.hpp"
 #include "lanefeed/pipeline/detail/planner.hpp"
+#include "lanefeed/pipeline/detail/run_views.hpp"
 #include "lanefeed/pipeline/detail/step_draws.hpp"
 #include "lanefeed/pipeline/detail/workspace_access.hpp"
 #include "lanefeed/pipeline/plan.hpp"
@@ -73,8 +74,7 @@ LANEFEED_INLINE void Plan::run(Bytes encoded, Workspace& workspace,
 }
 
 LANEFEED_INLINE int Plan::check(int source_channels, const AnyTensorView& slot) const {
-  detail::check_slot(ops_, definition_->output_channels(source_channels), slot);
-  return definition_->first_channels(source_channels, slot.channels());
+  return detail::check_run(*definition_, ops_, source_channels, slot);
 }
 
 LANEFEED_END_NAMESPACE
