@@ -11,7 +11,7 @@ For PyTorch, import `lanefeed.torch`. These hold throughout:
 - `Step` is the union of the steps' classes, and `NO_LABEL` the label of a sample that has none.
 """
 
-from . import _core, _public
+from . import _core, _public, _step_call
 from ._augmentations import (
     AutoAugment,
     ColorJitter,
@@ -196,3 +196,4 @@ __all__ = [
 ]
 
 _public.publish(globals(), [*__all__, "TimeoutError"])
+_step_call.make_steps_callable()

@@ -27,7 +27,7 @@ def as_array(value: Any) -> NDArray[Any]:
         if value.__dlpack_device__()[0] not in _HOST_DEVICES:
             raise ArgumentError("the tensor is not in the CPU's memory")
         try:
-            return np.from_dlpack(value)
+            return _from_dlpack(value)
         except (BufferError, RuntimeError) as error:
             raise ArgumentError(f"the tensor cannot be shared with NumPy: {error}") from error
     if is_pil_image(value) and value.mode not in ("L", "RGB"):
@@ -36,6 +36,16 @@ def as_array(value: Any) -> NDArray[Any]:
     if array.dtype.kind in "OUS":
         raise ArgumentError(f"expected an array, a tensor or an image, not {type(value).__name__}")
     return array
+
+
+def _from_dlpack(tensor: Any) -> NDArray[Any]:
+    """Up to 2.2.4, NumPy makes such a view read-only even if the tensor is not."""
+    array = np.from_dlpack(tensor)
+    if array.flags.writeable or not hasattr(tensor, "__array__"):
+        return array
+    other = np.asarray(tensor)
+    is_same = (other.ctypes.data, other.strides) == (array.ctypes.data, array.strides)
+    return other if is_same and (other.shape, other.dtype) == (array.shape, array.dtype) else array
 
 
 def is_pil_image(value: Any) -> bool:

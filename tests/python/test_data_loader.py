@@ -281,8 +281,10 @@ def endless():
 @pytest.mark.parametrize(
     ("options", "text"),
     [
-        ({"collate_fn": list}, "collate_fn.*accelerate"),
-        ({"batch_sampler": [[0]]}, "batch_sampler.*accelerate"),
+        ({"batch_sampler": [[0]], "batch_size": 2}, "leave out batch_size"),
+        ({"batch_sampler": [[0], []]}, "batch 1 of the batch_sampler is empty"),
+        ({"batch_sampler": [0, 1]}, "no list of indices"),
+        ({"batch_sampler": ([0] * 999 for _ in endless())}, "endless"),
         ({"worker_init_fn": print}, "worker_init_fn"),
         ({"multiprocessing_context": "spawn"}, "multiprocessing_context"),
         ({"batch_size": None}, "batch_size=None"),
@@ -312,6 +314,8 @@ def test_what_it_cannot_honour_is_named(photos, options, text):
         {"placement": "core"},
         {"generator": 7},
         {"sampler": 2},
+        {"batch_sampler": 2},
+        {"collate_fn": "mixup"},
     ],
     ids=str,
 )

@@ -1,8 +1,11 @@
-"""What Lanefeed needs to know of a torchvision data set."""
+"""What Lanefeed needs to know of a data set of torchvision or timm."""
 
+import bisect
+import itertools
 import operator
 import os
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import torchvision
@@ -13,8 +16,10 @@ from torchvision.datasets.folder import default_loader, pil_loader
 from .._catalogs import ImageList
 from .._errors import ArgumentError
 from .._sources import Source
+from . import _pinned
 from ._augmented import append_any
-from ._recipe import Recipe, describe, split
+from ._compile import Compiled
+from ._recipe import Recipe, describe, flatten, split
 
 USE_ACCELERATE = "use torch.utils.data.DataLoader(lanefeed.torch.accelerate(dataset), ...)"
 
@@ -28,15 +33,16 @@ def check_folder(dataset: Any) -> None:
         )
     if not isinstance(dataset, DatasetFolder):
         raise ArgumentError(
-            f"the data set is a {type(dataset).__name__}, not a torchvision ImageFolder, or a "
-            f"Subset or ConcatDataset of them: {_way_round(dataset)}"
+            f"the data set is a {type(dataset).__name__}, not a torchvision ImageFolder, timm's "
+            f"ImageDataset, lanefeed.torch.ImageFiles, or a Subset or ConcatDataset of them: "
+            f"{_way_round(dataset)}"
         )
     uses_pillow = dataset.loader is default_loader and torchvision.get_image_backend() == "PIL"
     if not uses_pillow and dataset.loader is not pil_loader:
         raise ArgumentError(
             f"the data set opens its files with {describe(dataset.loader)}, and Lanefeed can "
-            "replace only torchvision's default loader on Pillow: leave `loader` out, or call "
-            "lanefeed.decode in yours"
+            "replace only torchvision's default loader on Pillow: leave `loader` out, or "
+            f"{USE_ACCELERATE}"
         )
 
 
@@ -46,14 +52,17 @@ def _way_round(dataset: Any) -> str:
         if is_ours or type(value).__name__ == "Accelerated":
             return (
                 f"it wraps one, in `{name}`. Give the ImageFolder the transform, and select from "
-                "it with torch.utils.data.Subset; or keep torch's DataLoader, and call accelerate "
-                "on it, after or before you wrap it"
+                f"it with torch.utils.data.Subset; or {USE_ACCELERATE}, or call accelerate before "
+                "you wrap it"
             )
-    return f"for others, {USE_ACCELERATE}, or lanefeed.Loader with a FunctionSource"
+    return (
+        "if its images are files, give their paths and targets to lanefeed.torch.ImageFiles; or "
+        f"{USE_ACCELERATE}"
+    )
 
 
 def has_integer_targets(samples: list[Any]) -> bool:
-    return all(type(target) is int for _, target in samples)
+    return all(type(target) is int and -(1 << 63) <= target < 1 << 63 for _, target in samples)
 
 
 def catalog_of(samples: list[Any]) -> ImageList:
@@ -81,37 +90,123 @@ class Contents:
     samples: list[Any]
     recipe: Recipe
     target_transform: Any
+    # The samples of the data sets that these were selected from.
+    whole: int = field(default=0, compare=False)
 
 
 def read_contents(dataset: Any) -> Contents:
     """Raises ArgumentError for whatever cannot be done natively."""
-    dataset = getattr(dataset, "_lanefeed_wrapped", dataset)
-    if type(dataset) is Subset:
-        whole = read_contents(dataset.dataset)
-        indices = dataset.indices
-        indices = indices.tolist() if hasattr(indices, "tolist") else indices
-        samples = [whole.samples[operator.index(index)] for index in indices]
-        return Contents(samples, whole.recipe, whole.target_transform)
-    if type(dataset) is ConcatDataset:
-        parts = [read_contents(part) for part in dataset.datasets]
-        recipe, target_transform = parts[0].recipe, parts[0].target_transform
-        if any(p.recipe != recipe or p.target_transform != target_transform for p in parts):
-            raise ArgumentError(
-                f"the parts of the ConcatDataset have different transforms: {USE_ACCELERATE}"
-            )
-        return Contents([s for part in parts for s in part.samples], recipe, target_transform)
+    leaves = list(_leaves_of(dataset, set()))
+    lists = {id(leaf): _samples_of(leaf) for leaf in leaves}
+    transforms = {id(leaf.transform): leaf.transform for leaf in leaves}
+    recipe, *others = map(recipe_of, transforms.values())
+    target_transform = leaves[0].target_transform
+    if any(other != recipe for other in others) or any(
+        leaf.target_transform != target_transform for leaf in leaves
+    ):
+        raise ArgumentError(
+            f"the parts of the ConcatDataset have different transforms: {USE_ACCELERATE}"
+        )
+    whole = sum(map(len, lists.values()))
+    return Contents(_select(dataset, None, lists), recipe, target_transform, whole)
 
-    check_folder(dataset)
+
+def recipe_of(transform: Any) -> Recipe:
+    with _pinned.on_cpu():
+        parts = split(torchvision.transforms.Compose(list(_steps_of(transform))), append_any)
+    if parts.rest:
+        raise ArgumentError(
+            f"the step {describe(parts.rest[0])} {parts.reason}. To keep the recipe as it is, "
+            f"{USE_ACCELERATE}"
+        )
+    return parts.recipe
+
+
+def _steps_of(transform: Any) -> Iterator[Any]:
+    for step in flatten(transform):
+        yield from _steps_of(step.__wrapped__) if type(step) is Compiled else (step,)
+
+
+def _real(dataset: Any) -> Any:
+    return getattr(dataset, "_lanefeed_wrapped", dataset)
+
+
+def _leaves_of(dataset: Any, seen: set[int]) -> Iterator[Any]:
+    dataset = _real(dataset)
+    if id(dataset) in seen:
+        return
+    seen.add(id(dataset))
+    if type(dataset) in (Subset, ConcatDataset):
+        for part in [dataset.dataset] if type(dataset) is Subset else dataset.datasets:
+            yield from _leaves_of(part, seen)
+    else:
+        yield dataset
+
+
+def _select(dataset: Any, wanted: list[int] | None, lists: dict[int, Sequence[Any]]) -> list[Any]:
+    """The samples at `wanted`, or all of them, at a cost in proportion to their number."""
+    dataset = _real(dataset)
+    if type(dataset) is Subset:
+        own = dataset.indices
+        if wanted is None:
+            chosen = own.tolist() if hasattr(own, "tolist") else own
+        else:
+            chosen = own[wanted].tolist() if hasattr(own, "__array__") else [own[i] for i in wanted]
+        return _select(dataset.dataset, list(map(operator.index, chosen)), lists)
+    if type(dataset) is not ConcatDataset:
+        samples = lists[id(dataset)]
+        return list(samples) if wanted is None else [samples[index] for index in wanted]
+    parts = dataset.datasets
+    if wanted is None:
+        return [sample for part in parts for sample in _select(part, None, lists)]
+    starts = [0, *itertools.accumulate(map(len, parts))]
+    places = [range(starts[-1])[index] for index in wanted]
+    homes = [bisect.bisect_right(starts, place) - 1 for place in places]
+    of_parts: dict[int, list[int]] = {}
+    for place, home in zip(places, homes, strict=True):
+        of_parts.setdefault(home, []).append(place - starts[home])
+    found = {home: iter(_select(parts[home], some, lists)) for home, some in of_parts.items()}
+    return [next(found[home]) for home in homes]
+
+
+def _samples_of(dataset: Any) -> Sequence[Any]:
+    """Its own list of (path, target), if Lanefeed can do what its __getitem__ does."""
+    timms = _timm_base(dataset, "ImageDataset")
+    if timms is None:
+        check_folder(dataset)
+    _check_reads_as(dataset, timms or DatasetFolder)
+    samples: Sequence[Any] = dataset.samples if timms is None else _timm_reader(dataset).samples
+    return samples
+
+
+def _timm_base(value: Any, name: str) -> type | None:
+    bases = (base for base in type(value).__mro__ if base.__module__.startswith("timm."))
+    return next((base for base in bases if base.__name__ == name), None)
+
+
+def _check_reads_as(value: Any, base: type) -> None:
     for method in ("__getitem__", "__getitems__", "__len__"):
-        if getattr(type(dataset), method, None) is not getattr(DatasetFolder, method, None):
+        if getattr(type(value), method, None) is not getattr(base, method, None):
             raise ArgumentError(
-                f"{type(dataset).__name__} has its own {method}, which would not be called: "
+                f"{type(value).__name__} has its own {method}, which would not be called: "
                 f"{USE_ACCELERATE}"
             )
-    parts_of = split(dataset.transform, append_any)
-    if parts_of.rest:
+
+
+def _timm_reader(dataset: Any) -> Any:
+    reader = getattr(dataset, "reader", None)
+    base = _timm_base(reader, "ReaderImageFolder")
+    if base is None:
         raise ArgumentError(
-            f"the step {describe(parts_of.rest[0])} {parts_of.reason}. To keep the recipe as it "
-            f"is, {USE_ACCELERATE}"
+            f"the ImageDataset reads with {type(reader).__name__}, and Lanefeed takes only timm's "
+            f"reader of folders: {USE_ACCELERATE}"
         )
-    return Contents(list(dataset.samples), parts_of.recipe, dataset.target_transform)
+    _check_reads_as(reader, base)
+    usual = {"load_bytes": False, "input_img_mode": "RGB", "additional_features": None}
+    for name, value in usual.items():
+        if getattr(dataset, name, value) != value:
+            raise ArgumentError(
+                f"the ImageDataset has {name}={getattr(dataset, name)!r}, and Lanefeed takes only "
+                f"{value!r}: {USE_ACCELERATE}"
+            )
+    return reader

@@ -1,83 +1,177 @@
 """The native loader behind a DataLoader."""
 
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import torch
 from torch.utils.data import default_collate
 from torch.utils.data._utils.pin_memory import pin_memory as pin_all
 
 from .._batch import Batch
-from .._codec import read_info
+from .._catalogs import ImageList
+from .._codec import DecodeOptions, read_info
+from .._core import default_threads
 from .._errors import warn
-from .._loader import Epoch
+from .._index import SeekIndex
 from .._pipeline import Pipeline
 from .._types import Size
 from . import _pinned
 from ._advice import LoaderInTorchTerms
+from ._collation import in_format, is_callers, samples_of
 from ._datasets import Contents, catalog_of, has_integer_targets
 from ._recipe import installed_pillow
+from ._samplers import Order
 from ._tensors import tensor_of
+
+_MOST_PREFETCH = 1 << 16
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All but the data set that the threads depend on."""
+
+    # The keywords of the native loader.
+    options: dict[str, Any]
+    decode: DecodeOptions
+    pin_memory: bool
+    # Whether a native batch is handed out as it is, and so must be in the caller's kind of memory.
+    is_direct: bool
+    process: int
+
+
+def settings_of(given: Any, contents: Contents, ranks: tuple[int, int], order: Any) -> Settings:
+    """`given` has a DataLoader's arguments. `order` is the epoch's, if it has been read."""
+    order = order or Order(np.empty(0, np.uint64))
+    batch_size = given.batch_size if given.batch_sampler is None else order.unit
+    threads = 0 if given.num_workers is None else max(given.num_workers, 1)
+    prefetch = given.prefetch_factor or (2 if order.most_units > 1 else 0)
+    if prefetch:  # with batches smaller than the pool, that many would leave threads idle
+        for_pool = -(-(threads or default_threads(given.placement)) // batch_size)
+        # Rounded up, so that the threads outlast small changes in the largest batch.
+        for_batch = min(1 << (order.most_units - 1).bit_length(), _MOST_PREFETCH // prefetch)
+        prefetch *= max(for_pool, for_batch)
+    is_direct = order.most_units == 1 and not is_callers(given.collate_fn)
+    options = {
+        "batch_size": batch_size,
+        "layout": "nhwc" if is_direct and given.memory_format == torch.channels_last else "nchw",
+        "shuffle": bool(given.shuffle),
+        "drop_last": bool(given.drop_last),
+        "rank": ranks[0],
+        "world_size": ranks[1],
+        "threads": threads,
+        "placement": given.placement,
+        "prefetch": prefetch,
+        "index": given.index,
+        "index_max_bytes": given.index_max_bytes,
+        "on_error": given.on_error,
+        "max_bad_share": given.max_bad_share,
+        "timeout_seconds": given.timeout,
+        "synthetic": bool(given.synthetic),
+    }
+    decode = contents.recipe.decode_options()
+    return Settings(options, decode, bool(given.pin_memory), is_direct, os.getpid())
 
 
 class Engine:
-    """A native loader, and the way from its batches to tensors."""
+    """A native loader, and the way from its batches to what a DataLoader yields."""
 
-    def __init__(self, key: object, contents: Contents, options: dict[str, Any], pin: bool) -> None:
-        self._key: object = key
-        self._contents = contents
-        self._channels_last = options["layout"] == "nhwc"
-        if pin and not _pinned.available():
+    def __init__(self, contents: Contents, settings: Settings, before: "Engine | None") -> None:
+        """It takes over from `before` what is still of use."""
+        self.contents, self._settings, self._is_closed = contents, settings, False
+        self._pins = settings.pin_memory and _pinned.available()
+        if settings.pin_memory and not self._pins:
             warn("pin_memory is set, but there is no accelerator, so batches are not pinned")
-            pin = False
-        self._pinned = _pinned.PinnedBuffers() if pin else None
+        self._pinned = _pinned.PinnedBuffers() if self._pins and settings.is_direct else None
 
         recipe, samples = contents.recipe, contents.samples
+        has_same_samples = before is not None and _are_equal(before.contents.samples, samples)
+        self._catalog: ImageList = (
+            before._catalog if before and has_same_samples else catalog_of(samples)
+        )
+        self._index: SeekIndex | None = self._index_after(before, has_same_samples)
         self._integer_targets = has_integer_targets(samples)
-        pipeline = Pipeline(recipe.steps, pillow=installed_pillow(), decode=recipe.decode_options())
+        decode = replace(settings.decode, index=self._index)
+        pipeline = Pipeline(recipe.steps, pillow=installed_pillow(), decode=decode)
         self.loader = LoaderInTorchTerms(
-            catalog_of(samples),
+            self._catalog,
             pipeline,
             dtype=recipe.dtype,
             image_size=pipeline.output_size or self._size_of_first(pipeline),
             allocate=self._pinned.allocate if self._pinned else None,
             reuse_buffers=self._pinned is None,
-            **options,
+            **settings.options,
         )
 
-    def is_for(self, key: object) -> bool:
-        try:
-            return self._key == key
-        except (ValueError, RuntimeError):  # a target has been replaced by an array or a tensor
-            return False
+    def is_for(self, contents: Contents, settings: Settings) -> bool:
+        is_same = self._settings == settings and _are_equal(self.contents, contents)
+        return is_same and not self._is_closed
 
     def close(self) -> None:
         """Its report and state can still be read."""
-        self._key = None
+        self._is_closed = True
         self.loader.close()
 
-    def next_of(self, epoch: Epoch) -> tuple[Any, Any] | None:
-        batch = next(epoch, None)
-        return None if batch is None else self._tensors_of(batch)
+    def result_of(self, batches: Sequence[Batch], given: Any) -> Any:
+        """`batches` are the native ones that make up one of the caller's."""
+        # A tensor on the default device could not be pinned.
+        with _pinned.on_cpu(self._pins):
+            parts = [self._images_of(batch) for batch in batches]
+            images = parts[0] if len(parts) == 1 else torch.cat(parts)
+            if is_callers(given.collate_fn):
+                each = samples_of(images, self.contents.recipe)
+                result = given.collate_fn(list(zip(each, self._targets_of(batches), strict=True)))
+                result = in_format(result, given.memory_format)
+                return pin_all(result) if self._pins else result
+            if not self._settings.is_direct:
+                images = in_format(images, given.memory_format)
+                images = pin_all(images) if self._pins else images
+            targets = self._collated_targets(batches)
+            return [images, pin_all(targets) if self._pins else targets]
+
+    def _images_of(self, batch: Batch) -> Any:
+        """An NCHW tensor, in the batch's own memory."""
+        if self._pinned:
+            dtype = getattr(torch, self.contents.recipe.dtype)
+            images = self._pinned.tensor_of(batch.images, dtype)
+        else:
+            images = tensor_of(batch.images)
+        return images.permute(0, 3, 1, 2) if self._settings.options["layout"] == "nhwc" else images
+
+    def _targets_of(self, batches: Sequence[Batch]) -> list[Any]:
+        samples, transform = self.contents.samples, self.contents.target_transform
+        targets = [samples[index][1] for batch in batches for index in batch.indices.tolist()]
+        return targets if transform is None else [transform(target) for target in targets]
+
+    def _collated_targets(self, batches: Sequence[Batch]) -> Any:
+        if self._integer_targets and self.contents.target_transform is None:
+            return torch.from_numpy(np.concatenate([batch.labels for batch in batches]))
+        targets = tuple(self._targets_of(batches))
+        return default_collate(targets)  # type: ignore[arg-type,unused-ignore]
+
+    def _index_after(self, before: "Engine | None", has_same_samples: bool) -> SeekIndex | None:
+        """An index serves any recipe. One that is full of other samples would take no new ones."""
+        settings = self._settings
+        if settings.options["index"] != "memory":
+            return None
+        max_bytes = settings.options["index_max_bytes"]
+        if before is not None and before._index is not None:
+            old = before._settings
+            fits = (old.process, old.options["index_max_bytes"]) == (settings.process, max_bytes)
+            if fits and (has_same_samples or not before._index.stats().full):
+                return before._index
+        return SeekIndex(max_bytes=max_bytes)
 
     def _size_of_first(self, pipeline: Pipeline) -> Size:
         """Without a crop, a data set of equal images still makes batches."""
-        info = read_info(self._contents.samples[0][0], self._contents.recipe.decode_options())
+        info = read_info(self.contents.samples[0][0], self._settings.decode)
         return pipeline.plan(info.size, seed=0).output_size
 
-    def _tensors_of(self, batch: Batch) -> tuple[Any, Any]:
-        contents = self._contents
-        if self._pinned:
-            images = self._pinned.tensor_of(batch.images, getattr(torch, contents.recipe.dtype))
-        else:
-            images = tensor_of(batch.images)
-        if self._channels_last:
-            images = images.permute(0, 3, 1, 2)
 
-        if self._integer_targets and contents.target_transform is None:
-            targets = torch.from_numpy(batch.labels)
-        else:
-            values = [contents.samples[index][1] for index in batch.indices.tolist()]
-            if contents.target_transform is not None:
-                values = [contents.target_transform(value) for value in values]
-            targets = default_collate(tuple(values))  # type: ignore[arg-type,unused-ignore]
-        return images, pin_all(targets) if self._pinned else targets
+def _are_equal(one: object, other: object) -> bool:
+    try:
+        return one == other
+    except (ValueError, RuntimeError):  # a target has been replaced by an array or a tensor
+        return False

@@ -1,18 +1,11 @@
-"""Which order and which random draws each pass over a DataLoader gets."""
+"""Which shuffle and which random draws each pass over a DataLoader gets."""
 
-import itertools
-import operator
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from .._arrays import as_indices
-from .._errors import ArgumentError
+from ._randomness import draw, next_draw, seeded_with
 
-_MAX_ORDER = 1 << 30
 # Odd, so that its multiples modulo 2^64 are all different, and far from any epoch's number.
 _REPEAT_STRIDE = 0x9E3779B97F4A7C15
 
@@ -31,74 +24,58 @@ class Pass:
         return (self.seed + self.epoch + self.repeat * _REPEAT_STRIDE) % (1 << 64)
 
 
+@dataclass
 class Clock:
     """Takes a seed from torch's generator, and keeps it until that is seeded again.
 
     Keeping it lets the loader prefetch into the next epoch, and lets a saved state fix all later
-    epochs too.
+    epochs too. The generator counts as seeded again if it has another initial seed, or if it gives
+    the same draw as it first did.
     """
 
-    def __init__(self) -> None:
-        self.current: Pass | None = None
-        self._initial_seed: int | None = None
-        self._first_draw: int | None = None
+    current: Pass | None = None
+    initial_seed: int | None = None
+    first_draw: int | None = None
 
-    def advance(self, generator: Any, sampler_epoch: int | None, given: Pass | None) -> Pass:
-        """`given` is where a saved state says to go on."""
-        draw = int(torch.empty((), dtype=torch.int64).random_(generator=generator))
-        initial_seed = (generator or torch.default_generator).initial_seed()
-        reseeded = initial_seed != self._initial_seed or draw == self._first_draw
-        if reseeded:
-            self._initial_seed, self._first_draw = initial_seed, draw
-
-        before = self.current
-        if given is not None:
-            self.current = given
-            return given
-        epoch = sampler_epoch
-        if epoch is None:
-            epoch = 0 if before is None else before.epoch + 1
-        if before is None or reseeded:
-            # Without a sampler's epoch, the draw alone settles the pass, as it does in torch.
-            self.current = Pass(draw - (epoch if sampler_epoch is None else 0), epoch)
-        else:
-            # A caller who never sets the sampler's epoch must still get new crops.
-            repeat = before.repeat + 1 if epoch == before.epoch else 0
-            self.current = Pass(before.seed, epoch, repeat)
+    def advance(self, generator: torch.Generator, sampler_epoch: int | None) -> Pass:
+        value, initial_seed = draw(generator), generator.initial_seed()
+        if not self._is_new(initial_seed, value):
+            return self.step(sampler_epoch)
+        self.initial_seed, self.first_draw = initial_seed, value
+        self.current = self._seeded(value, sampler_epoch)
         return self.current
 
+    def step(self, sampler_epoch: int | None) -> Pass:
+        """The next pass under the present seed."""
+        before = self.current
+        assert before is not None
+        epoch = before.epoch + 1 if sampler_epoch is None else sampler_epoch
+        # A caller who never sets the sampler's epoch must still get new crops.
+        self.current = Pass(before.seed, epoch, before.repeat + 1 if epoch == before.epoch else 0)
+        return self.current
 
-def epoch_of(sampler: Any) -> int | None:
-    try:
-        return operator.index(sampler.epoch)
-    except (AttributeError, TypeError):
-        return None
+    def adopt(self, generator: torch.Generator) -> None:
+        """Draws, and takes the generator's present seed for the one that it has kept."""
+        value = draw(generator)
+        # A draw from later in the seed's stream could come round again without any seeding.
+        seed = self.initial_seed
+        if seed is None or self.first_draw != draw(seeded_with(seed, generator)):
+            self.first_draw = value
+        self.initial_seed = generator.initial_seed()
 
+    def next_seed(self, generator: torch.Generator, sampler_epoch: int | None) -> int:
+        """That of the pass that would start now."""
+        value = next_draw(generator)
+        if self.current is None or self._is_new(generator.initial_seed(), value):
+            return self._seeded(value, sampler_epoch).seed
+        return self.current.seed
 
-def rank_of(sampler: Any) -> tuple[int, int]:
-    """(rank, world size). Ranks that share a seed then draw differently for the same sample."""
-    if sampler is None:
-        return 0, 1
-    if hasattr(sampler, "rank") and hasattr(sampler, "num_replicas"):
-        return operator.index(sampler.rank), operator.index(sampler.num_replicas)
-    if torch.distributed.is_available() and torch.distributed.is_initialized():
-        return torch.distributed.get_rank(), torch.distributed.get_world_size()
-    return 0, 1
+    def _is_new(self, initial_seed: int, value: int) -> bool:
+        return initial_seed != self.initial_seed or value == self.first_draw
 
-
-def read_order(sampler: Any, samples: int) -> NDArray[np.uint64]:
-    """The whole epoch's indices. A sampler that never ends is an error, and not a hang."""
-    try:
-        promised = len(sampler)
-    except TypeError:
-        promised = 0
-    limit = max(2 * promised, 20 * samples, 1 << 20) if promised <= _MAX_ORDER else 0
-    indices = list(itertools.islice(sampler, limit + 1))
-    if len(indices) > limit:
-        raise ArgumentError(
-            f"the sampler {type(sampler).__name__} seems endless, but its whole epoch is read when "
-            "iteration starts: end it after an epoch, and give it a __len__"
-        )
-    if indices and isinstance(indices[0], list | tuple):
-        raise ArgumentError("the sampler gives batches: give its own sampler, and batch_size")
-    return as_indices(indices)
+    def _seeded(self, value: int, sampler_epoch: int | None) -> Pass:
+        if sampler_epoch is not None:
+            return Pass(value, sampler_epoch)
+        # Without a sampler's epoch, the draw alone settles the pass, as it does in torch.
+        epoch = 0 if self.current is None else self.current.epoch + 1
+        return Pass(value - epoch, epoch)

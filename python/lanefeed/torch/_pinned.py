@@ -5,6 +5,7 @@ tensor. The allocator sees every non-blocking copy out of it, on any stream, and
 out again only when they have ended. Recycling the buffers here would need to know those streams.
 """
 
+import contextlib
 import weakref
 from typing import Any
 
@@ -17,7 +18,13 @@ def available() -> bool:
 
 
 def empty(size: int) -> Any:
-    return torch.empty(size, dtype=torch.uint8, pin_memory=True)
+    return torch.empty(size, dtype=torch.uint8, device="cpu", pin_memory=True)
+
+
+def on_cpu(wanted: bool = True) -> contextlib.AbstractContextManager[Any]:
+    """Within it, new tensors are on the CPU whatever `torch.set_default_device` says."""
+    is_elsewhere = wanted and torch.empty(0).device.type != "cpu"
+    return torch.device("cpu") if is_elsewhere else contextlib.nullcontext()
 
 
 class PinnedBuffers:

@@ -1,0 +1,34 @@
+"""Lets a step run on a PIL image, so that a Compose that holds one works in any loader."""
+
+import random
+from typing import Any, get_args
+
+import numpy as np
+
+from ._arrays import is_pil_image
+from ._errors import ArgumentError
+from ._pipeline import Pipeline
+from ._steps import Normalize, Step
+
+
+def _call(step: Step, image: Any) -> Any:
+    """Runs the step on a PIL image. Its draws come from Python's `random`."""
+    if not is_pil_image(image):
+        raise ArgumentError(
+            f"lanefeed.{type(step).__name__} can be called only on a PIL image, not on a "
+            f"{type(image).__name__}: put it in a Pipeline, or use torchvision's or timm's step"
+        )
+    import PIL.Image
+
+    from .pil._version import RESIZE_ORDER
+
+    pipeline = Pipeline([step], pillow=RESIZE_ORDER)
+    seed = None if pipeline._random_step is None else random.getrandbits(63)
+    pixels = pipeline.run(image, seed=seed, layout="nhwc")
+    return PIL.Image.fromarray(np.squeeze(pixels, 2) if pixels.shape[2] == 1 else pixels)
+
+
+def make_steps_callable() -> None:
+    for kind in get_args(Step):
+        if kind is not Normalize:
+            kind.__call__ = _call

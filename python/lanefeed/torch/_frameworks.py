@@ -1,0 +1,73 @@
+"""What a DataLoader must know of the frameworks that hold it. It imports none of them."""
+
+import functools
+import operator
+import sys
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from ._workers import worker_init_fn
+
+# (package, name) of the functions that only seed a worker process. The threads need no seed.
+_SEEDERS = {
+    ("lightning", "pl_worker_init_function"),
+    ("lightning_fabric", "pl_worker_init_function"),
+    ("pytorch_lightning", "pl_worker_init_function"),
+    ("timm", "_worker_init"),
+    ("transformers", "seed_worker"),
+}
+_TRAINING_LOOPS = {
+    "lightning.pytorch.loops.training_epoch_loop",
+    "pytorch_lightning.loops.training_epoch_loop",
+}
+
+
+def is_needless(init_fn: Any) -> bool:
+    """Whether the threads do without this worker_init_fn what a process would do with it."""
+    if init_fn is None or init_fn is worker_init_fn:
+        return True
+    function = init_fn.func if isinstance(init_fn, functools.partial) else init_fn
+    package = str(getattr(function, "__module__", "")).partition(".")[0]
+    return (package, getattr(function, "__name__", "")) in _SEEDERS
+
+
+def trainer_epoch() -> int | None:
+    """The epoch for which Lightning's Trainer is fetching a batch, if it is the caller.
+
+    The Trainer counts batches, and never reads a pass to its end. So a state that it saves after an
+    epoch looks like one from within it, and its own count is the only thing that tells them apart.
+    """
+    frame: FrameType | None = sys._getframe() if sys.modules.keys() & _TRAINING_LOOPS else None
+    while frame is not None:
+        if frame.f_globals.get("__name__") in _TRAINING_LOOPS:
+            trainer = getattr(frame.f_locals.get("self"), "trainer", None)
+            if trainer is not None:
+                return operator.index(trainer.current_epoch)
+        frame = frame.f_back
+    return None
+
+
+class InTorchTerms:
+    """An argument that reads as torch's DataLoader would take it. `vars` has it as it was given.
+
+    Accelerate reads a loader's attributes to make one of torch's, and Lightning reads its `vars` to
+    make another of the same class.
+    """
+
+    def __init__(self, translate: Callable[[dict[str, Any], Any], Any]) -> None:
+        self._translate = translate
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, loader: Any, owner: type | None = None) -> Any:
+        return self if loader is None else self._translate(vars(loader), vars(loader)[self._name])
+
+    def __set__(self, loader: Any, value: Any) -> None:
+        vars(loader)[self._name] = value
+
+
+def only_with_workers(otherwise: Any) -> Any:
+    """For an argument that torch refuses when there are no worker processes."""
+    return InTorchTerms(lambda given, value: otherwise if given["num_workers"] == 0 else value)
