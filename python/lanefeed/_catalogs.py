@@ -25,6 +25,10 @@ class _Options(NamedTuple):
     label_column: str | int | None = "auto"
     suffix: str = ""
     folder_labels: bool = False
+    mask_column: str | int | None = None
+    mask_root: Path = ""
+    mask_suffix: str = ""
+    masks: tuple[Path, ...] | None = None
 
 
 def _strings(values: Sequence[str], name: str) -> tuple[str, ...]:
@@ -76,6 +80,35 @@ class Catalog(Source):
         with naming(self.name(index)):
             return self._native.read(index, DEFAULT_OPTIONS.max_file_bytes)
 
+    def read_mask(self, index: int) -> bytes:
+        """The encoded mask. Raises DataError if it cannot be read, and ArgumentError if the catalog
+        has no masks.
+        """
+        with naming(f"the mask of {self.name(index)}"):
+            return self._native.read_mask(index, DEFAULT_OPTIONS.max_file_bytes)
+
+    def field(self, index: int, column: str | int) -> str | None:
+        """What the sample has in any column, such as its caption, or None if it lacks it.
+
+        In a list, `column` is a name or a number. In shards it is a member's extension, such as
+        "txt", or a key in a JSON member, such as "json.caption". A JSON string is decoded, null is
+        None, and any other value comes as JSON.
+
+        The first call for a column reads the list, or the shard's headers, again. Raises DataError
+        if they have changed, if a list has no such column, or if a member is not UTF-8.
+        """
+        data = self.field_bytes(index, column)
+        try:
+            return None if data is None else data.decode(errors="surrogatepass")
+        except UnicodeDecodeError as error:
+            raise DataError(
+                f"the {column!r} of {self.name(index)} is not UTF-8: read it with field_bytes"
+            ) from error
+
+    def field_bytes(self, index: int, column: str | int) -> bytes | None:
+        """The same as `field`, for a member that is not text."""
+        return self._native.field(self._checked(index), column)
+
     def _open(self, opener: str, what: object, options: _Options) -> None:
         self._open_quietly(opener, what, options)
         for message in self.warnings:
@@ -87,8 +120,13 @@ class Catalog(Source):
             classes=_strings(options.classes, "classes"),
             extensions=_strings(options.extensions, "extensions"),
         )
-        opened = getattr(_core, opener)(what, options)
+        argument = (what, options.masks) if opener == "image_list" else what
+        opened = getattr(_core, opener)(argument, options)
         self._native, self.classes, self.left_out, self.warnings = opened
+        if self._native.has_masks() and type(self).read_mask is not Catalog.read_mask:
+            raise TypeError(
+                f"a loader would not call {type(self).__name__}.read_mask: {USE_FUNCTION_SOURCE}"
+            )
         # Entries take far more memory as Python objects, so they are not kept.
         self._origin = opener, None if opener == "image_list" else what, options
 
@@ -133,6 +171,10 @@ class ImageList(Catalog):
       guesses, and `label_column=None` or "none" reads no labels.
     - `suffix`: added to each path, such as ".jpg" where the file lists bare ids.
     - `folder_labels`: each image's class is the name of the folder that holds it.
+    - `mask_column`: the column with the paths of the masks. They start from `mask_root`, which is
+      `root` by default, and `mask_suffix` is added to each.
+
+    With paths or pairs, `masks` is the path of each one's mask.
 
     Catalog explains the other options. Raises DataError if the file is missing, empty or ambiguous,
     and ArgumentError for a bad entry or option. Thread-safe.
@@ -149,10 +191,22 @@ class ImageList(Catalog):
         label_column: str | int | None = "auto",
         suffix: str = "",
         folder_labels: bool = False,
+        mask_column: str | int | None = None,
+        mask_root: Path = "",
+        mask_suffix: str = "",
+        masks: Iterable[Path] | None = None,
     ) -> None:
         options = _Options(
             classes, extensions, root, _OPEN_FILES, path_column, label_column, suffix, folder_labels
-        )
+        )._replace(mask_column=mask_column, mask_root=mask_root, mask_suffix=mask_suffix)
+        if masks is not None:
+            if isinstance(entries, _ONE_PATH):
+                raise ArgumentError(
+                    "masks goes with entries in memory: give mask_column for a file"
+                )
+            if isinstance(masks, _ONE_PATH) or not isinstance(masks, Iterable):
+                raise ArgumentError(f"masks cannot be {masks!r}: give a path for each entry")
+            options = options._replace(masks=tuple(masks))
         if isinstance(entries, _ONE_PATH):
             self._open("image_list_from_file", entries, options)
         else:
@@ -166,6 +220,7 @@ class TarShards(Catalog):
     A label comes from a sample's .cls, .cls2 or .class. `label_column` names another member, such
     as "txt", or a key in a JSON member, such as "json.label"; None reads no labels. With
     `folder_labels`, or `classes` and no such member, the folder that holds an image is its class.
+    `mask_column` names the member that is the mask, such as "mask.png".
 
     At most `max_open_files` are kept open. Catalog explains the other options. Raises DataError if
     a shard is missing or damaged, and ArgumentError for a bad option. Thread-safe.
@@ -180,6 +235,7 @@ class TarShards(Catalog):
         max_open_files: int = _OPEN_FILES,
         label_column: str | None = "auto",
         folder_labels: bool = False,
+        mask_column: str | None = None,
     ) -> None:
         options = _Options(
             classes,
@@ -187,6 +243,7 @@ class TarShards(Catalog):
             max_open_files=max_open_files,
             label_column=label_column,
             folder_labels=folder_labels,
+            mask_column=mask_column,
         )
         if isinstance(shards, _ONE_PATH):
             self._open("tar_shards_from_pattern", shards, options)
@@ -206,6 +263,9 @@ def open_catalog(
     label_column: str | int | None = "auto",
     suffix: str = "",
     folder_labels: bool = False,
+    mask_column: str | int | None = None,
+    mask_root: Path = "",
+    mask_suffix: str = "",
 ) -> Catalog:
     """Opens a folder, a list file or tar shards, whichever `path` names.
 
@@ -215,6 +275,6 @@ def open_catalog(
     catalog = object.__new__(Catalog)
     options = _Options(
         classes, extensions, root, max_open_files, path_column, label_column, suffix, folder_labels
-    )
+    )._replace(mask_column=mask_column, mask_root=mask_root, mask_suffix=mask_suffix)
     catalog._open("open_catalog", path, options)
     return catalog

@@ -1,4 +1,4 @@
-"""Data sets: numbered samples, each an image and a label."""
+"""Data sets: numbered samples, each an image, a label and perhaps a mask."""
 
 import numbers
 import operator
@@ -16,6 +16,7 @@ from ._checks import check_function, check_type
 from ._codec import DEFAULT_OPTIONS
 from ._errors import ArgumentError
 from ._files import as_encoded, naming
+from ._masks import as_mask
 from ._types import Encoded, ImageLike, Pixels
 
 NO_LABEL = -1
@@ -50,6 +51,10 @@ class Source:
         """What messages call a sample, such as its path."""
         return self._native.name(self._checked(index))
 
+    def has_masks(self) -> bool:
+        """Whether the samples have masks, which a Loader's batches then hold."""
+        return self._native.has_masks()
+
     def _checked(self, index: int) -> int:
         if not 0 <= index < len(self):
             raise ArgumentError(f"sample {index} is outside a data set of {len(self)}")
@@ -68,9 +73,14 @@ class FunctionSource(Source):
     `read` must be thread-safe: the loader calls it from many threads. They take turns with the GIL,
     so leave the decoding to the loader. Whatever `read` raises makes a bad sample.
 
+    `mask(index)` returns the sample's mask: a palette or grey PNG, as bytes or a path, or its ids,
+    as an integer array or tensor of shape (H, W) or as a PIL image.
+
     `name(index)` is for messages. `fingerprint` tells data sets of one size apart when a loader
     resumes. Raises ArgumentError for a bad argument. It can be pickled if its functions can.
     """
+
+    _mask: Callable[[int], Any] | None = None
 
     def __init__(
         self,
@@ -79,16 +89,20 @@ class FunctionSource(Source):
         *,
         name: Callable[[int], str] | None = None,
         fingerprint: int | None = None,
+        mask: Callable[[int], Encoded | ImageLike] | None = None,
     ) -> None:
         if not isinstance(size, numbers.Integral) or not 0 <= size < 1 << 63:
             raise ArgumentError(f"size cannot be {size!r}: give the number of samples")
         check_function(read, "read")
         if name is not None:
             check_function(name, "name")
+        if mask is not None:
+            check_function(mask, "mask")
         fingerprint = size if fingerprint is None else fingerprint
         check_type(fingerprint, numbers.Integral, "fingerprint", "an integer")
         self._read: Callable[[int], Any] = read
         self._name: Callable[[int], str] | None = name
+        self._mask = mask
         self._identity: tuple[int, int] = int(size), int(fingerprint) % (1 << 64)
         self._bind()
 
@@ -97,7 +111,9 @@ class FunctionSource(Source):
         # Weak, since the garbage collector cannot see a cycle through the extension.
         weak = weakref.proxy(self)
         name = None if self._name is None else partial(_name_sample, weak)
-        self._native = _core.python_source(size, partial(_read_sample, weak), name, fingerprint)
+        mask = None if self._mask is None else partial(_read_mask, weak)
+        read = partial(_read_sample, weak)
+        self._native = _core.python_source(size, read, name, fingerprint, mask)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_native": None}
@@ -118,6 +134,10 @@ def _read_sample(source: FunctionSource, index: int) -> tuple[Pixels, int]:
     array = as_array(image)
     is_encoded = array.ndim == 1 and array.dtype == np.uint8
     return np.ascontiguousarray(array) if is_encoded else as_image(array), operator.index(label)
+
+
+def _read_mask(source: Any, index: int) -> Pixels:
+    return as_mask(source._mask(index), DEFAULT_OPTIONS.max_file_bytes)
 
 
 def _name_sample(source: Any, index: int) -> str:

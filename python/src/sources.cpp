@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,8 +21,12 @@ namespace {
 // One call gives both the image and the label.
 class PythonSource final : public lf::Source {
  public:
-  PythonSource(std::size_t size, Shared read, Shared name, std::uint64_t fingerprint)
-      : size_(size), read_(std::move(read)), name_(std::move(name)), fingerprint_(fingerprint) {}
+  PythonSource(std::size_t size, Shared read, Shared name, std::uint64_t fingerprint, Shared mask)
+      : size_(size),
+        read_(std::move(read)),
+        name_(std::move(name)),
+        mask_(std::move(mask)),
+        fingerprint_(fingerprint) {}
 
   std::size_t size() const override { return size_; }
   std::uint64_t fingerprint() const override { return fingerprint_; }
@@ -30,16 +35,15 @@ class PythonSource final : public lf::Source {
     const Locked locked;
     const nb::object result = call(read_.get(), index);
     last_label = as<std::int64_t>(result[1], "a label");
-    ByteArray encoded;
-    if (nb::try_cast(result[0], encoded, /*convert=*/false)) {
-      const lf::Span<std::uint8_t> room = sample.allocate_bytes(encoded.size());
-      if (!room.empty()) std::memcpy(room.data(), encoded.data(), room.size());
-      return;
-    }
-    const auto image = as<ImageArray>(result[0], "an image");
-    const Pixels pixels(image);
-    const Unlocked unlocked;
-    pixels.copy_to(sample.allocate_pixels(pixels.size(), pixels.channels()));
+    copy(result[0], sample);
+  }
+
+  bool has_masks() const override { return static_cast<bool>(mask_); }
+
+  void read_mask(std::size_t index, lf::Sample& mask) const override {
+    if (!mask_) return Source::read_mask(index, mask);
+    const Locked locked;
+    copy(call(mask_.get(), index), mask);
   }
 
   std::int64_t label(std::size_t /*index*/) const override { return last_label; }
@@ -51,19 +55,34 @@ class PythonSource final : public lf::Source {
   }
 
  private:
+  static void copy(nb::handle data, lf::Sample& sample) {
+    ByteArray encoded;
+    if (nb::try_cast(data, encoded, /*convert=*/false)) {
+      const lf::Span<std::uint8_t> room = sample.allocate_bytes(encoded.size());
+      if (!room.empty()) std::memcpy(room.data(), encoded.data(), room.size());
+      return;
+    }
+    const auto image = as<ImageArray>(data, "an image");
+    const Pixels pixels(image);
+    const Unlocked unlocked;
+    pixels.copy_to(sample.allocate_pixels(pixels.size(), pixels.channels()));
+  }
+
   static inline thread_local std::int64_t last_label = lf::no_label;
 
   std::size_t size_;
   Shared read_;
   Shared name_;
+  Shared mask_;
   std::uint64_t fingerprint_;
 };
 
 SourceHandle python_source(std::size_t size, nb::object read, nb::object name,
-                           std::uint64_t fingerprint) {
+                           std::uint64_t fingerprint, nb::object mask) {
   Shared naming = name.is_none() ? nullptr : share(std::move(name));
-  return {
-      std::make_shared<PythonSource>(size, share(std::move(read)), std::move(naming), fingerprint)};
+  Shared masking = mask.is_none() ? nullptr : share(std::move(mask));
+  return {std::make_shared<PythonSource>(size, share(std::move(read)), std::move(naming),
+                                         fingerprint, std::move(masking))};
 }
 
 std::vector<std::string> as_paths(nb::handle paths, const char* name) {
@@ -99,12 +118,18 @@ lf::CatalogOptions as_catalog_options(nb::handle options) {
   result.label_column = as_column(options.attr("label_column"), "label_column");
   result.suffix = as_path(options.attr("suffix"), "suffix");
   read(options, "folder_labels", result.folder_labels);
+  result.mask_column = as_column(options.attr("mask_column"), "mask_column");
+  result.mask_root = as_path(options.attr("mask_root"), "mask_root");
+  result.mask_suffix = as_path(options.attr("mask_suffix"), "mask_suffix");
   // Python raises them as its own warnings, once the catalog is open.
   result.on_warning = [](const std::string& /*message*/) {};
   return result;
 }
 
-std::vector<lf::ImageList::Entry> as_entries(nb::handle pairs) {
+// From the entries, and their masks or None.
+std::vector<lf::ImageList::Entry> as_entries(nb::handle pairs_and_masks) {
+  const nb::object pairs = pairs_and_masks[0];
+  const nb::object mask_paths = pairs_and_masks[1];
   std::vector<lf::ImageList::Entry> entries;
   for (const nb::handle pair : pairs) {
     const bool is_pair = nb::isinstance<nb::tuple>(pair) || nb::isinstance<nb::list>(pair);
@@ -113,6 +138,13 @@ std::vector<lf::ImageList::Entry> as_entries(nb::handle pairs) {
         is_pair ? lf::ImageList::Entry{as_path(pair[0]), as<std::int64_t>(pair[1], "a label")}
                 : lf::ImageList::Entry{as_path(pair)});
   }
+  if (mask_paths.is_none()) return entries;
+  std::vector<std::string> masks = as_paths(mask_paths, "a mask");
+  if (masks.size() != entries.size()) {
+    lf::detail::fail<lf::ArgumentError>("there are %zu entries, but %zu masks", entries.size(),
+                                        masks.size());
+  }
+  for (std::size_t i = 0; i < masks.size(); ++i) entries[i].mask = std::move(masks[i]);
   return entries;
 }
 
@@ -142,13 +174,27 @@ template <class Catalog>
 constexpr auto construct =
     [](const auto& what, const lf::CatalogOptions& options) { return Catalog(what, options); };
 
+template <void (lf::Source::*Read)(std::size_t, lf::Sample&) const>
 nb::bytes read_encoded(const SourceHandle& handle, std::size_t index, std::uint64_t limit) {
   lf::Sample sample(limit);
   {
     const Unlocked unlocked;
-    handle.source->read(index, sample);
+    (*handle.source.*Read)(index, sample);
   }
   return nb::bytes(sample.bytes().data(), sample.bytes().size());
+}
+
+// Only Catalog calls it.
+nb::object field(const SourceHandle& handle, std::size_t index, nb::handle column) {
+  const lf::Column wanted = nb::isinstance<nb::str>(column) ? lf::Column(as_path(column, "column"))
+                                                            : as_column(column, "column");
+  std::optional<std::string> text;
+  {
+    const Unlocked unlocked;
+    text = dynamic_cast<const lf::Catalog&>(*handle.source).field(index, wanted);
+  }
+  if (!text) return nb::none();
+  return nb::bytes(text->data(), text->size());
 }
 
 }  // namespace
@@ -157,13 +203,17 @@ void bind_sources(nb::module_& module) {
   nb::class_<SourceHandle>(module, "Source")
       .def("size", [](const SourceHandle& handle) { return handle.source->size(); })
       .def("fingerprint", [](const SourceHandle& handle) { return handle.source->fingerprint(); })
-      .def("read", read_encoded)
+      .def("read", read_encoded<&lf::Source::read>)
+      .def("read_mask", read_encoded<&lf::Source::read_mask>)
+      .def("has_masks", [](const SourceHandle& handle) { return handle.source->has_masks(); })
+      .def("field", field, nb::arg(), nb::arg().none())
       .def("label", [](const SourceHandle& handle,
                        std::size_t index) { return handle.source->label(index); })
       .def("name", [](const SourceHandle& handle, std::size_t index) {
         return name_to_python(handle.source->name(index));
       });
-  module.def("python_source", python_source, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def("python_source", python_source, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+             nb::arg().none());
   bind_catalog(module, "open_catalog", one_path, lf::open_catalog);
   bind_catalog(module, "image_folder", one_path, construct<lf::ImageFolder>);
   bind_catalog(module, "image_list_from_file", one_path, construct<lf::ImageList>);

@@ -114,7 +114,11 @@ void add_data_sets(Seeds& seeds) {
   labels.add("dog/b.jpg", "b").add("dog/b.json", "", '1', "cat/a.json").add("dog/b.txt", "dog");
   TarWriter folders;
   folders.add("x/cat/a.jpg", "a").add("x/dog/a.jpg", "b").add("x/dog/b.png", "c");
+  TarWriter masks;
+  masks.add("a.jpg", "a").add("a.mask.png", "ids").add("a.txt", "a cat").add("b.png", "ids");
+  masks.add("b.jpg", "b").add("b.mask.png", "", '1', "a.mask.png").add("b.txt", "", '2', "a.txt");
   for (std::size_t extra = 0; extra < 8; ++extra) {
+    seeds.add("tar", masks.finish() + std::string(8 + extra, '\0'));
     seeds.add("tar", labels.finish() + std::string(extra, '\0'));
     seeds.add("tar", folders.finish() + std::string(extra, '\0'));
   }
@@ -129,6 +133,9 @@ void add_data_sets(Seeds& seeds) {
   for (const std::string list :
        {"path,note,label\r\na.jpg,\"two\r\n\"\"lines\"\"\",cat\r\n/x/b.jpg,,\r\n",
         "id,label\n0a1b,0\n0a1c,1\n", "n label path\n1 3 cat/a.jpg\n2 4 \"dog/b c.jpg\"\n",
+        "path,mask,label,note\na.jpg,m/a.png,1,\"x, y\"\nb.jpg,,2,\xE9\n",
+        "a.jpg a.png 1\nb.jpg b.png 2\n",
+        "{\"path\": \"a.jpg\", \"mask\": \"a.png\", \"note\": \"a\\u0000\", \"box\": [1, {}]}\n",
         "#tag,a.jpg\n\"\nb.jpg\",c.jpg\n",
         ("{\"path\": \"a\\u00e9\\ud83d\\udc08.jpg\", \"label\": 3.0, \"meta\": {\"label\": true}}\n"
          "{\"path\": \"x\\/b.jpg\", \"label\": null, \"box\": [[-1e+2, NaN], {\"a\": \"\"}]}\n")}) {

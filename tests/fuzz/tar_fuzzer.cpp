@@ -1,5 +1,5 @@
-// Tar headers, their grouping into samples, and their labels. A short input is a pattern of shards
-// instead.
+// Tar headers, their grouping into samples, and their labels, masks and other members. A short
+// input is a pattern of shards instead.
 #include <algorithm>
 #include <cstdio>
 #include <string>
@@ -24,6 +24,7 @@ lf::CatalogOptions options_for(std::size_t size) {
   if (choice == 4 || choice == 7) options.label_column = "txt";
   if (choice == 5) options.label_column = lf::Column::none();
   options.folder_labels = choice == 6;
+  if (size / 8 % 2 == 1) options.mask_column = choice < 4 ? "mask.png" : "png";
   return options;
 }
 
@@ -38,6 +39,30 @@ struct OneShard final : lf::detail::Listing {
 
   lf::detail::ShardIndex index;
 };
+
+void check_places(const lf::detail::Vector<lf::detail::MemberPlace>& places, std::string_view tar) {
+  for (const lf::detail::MemberPlace& place : places) {
+    if (place.offset == 0) continue;
+    fuzz::require(
+        place.exists && place.offset <= tar.size() && place.size <= tar.size() - place.offset,
+        "a member lies inside the file");
+    fuzz::require(
+        lf::detail::hash_tar_header(tar.substr(place.offset - 512, 512)) == place.header_hash,
+        "a member follows its header");
+  }
+}
+
+// A second pass over the same bytes finds the same images, and so never calls them changed.
+void check_other_members(const lf::detail::ByteSource& source, const lf::detail::ShardIndex& index,
+                         bool folder_labels, std::string_view tar) {
+  try {
+    check_places(lf::detail::find_members(source, index, tar.size() % 3 == 0 ? ".txt" : ".json",
+                                          folder_labels),
+                 tar);
+  } catch (const lf::DataError& error) {
+    fuzz::require(lf::detail::starts_with(error.what(), "the sample of"), "only a twin is refused");
+  }
+}
 
 }  // namespace
 
@@ -86,6 +111,11 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
       fuzz::require(lf::detail::is_tar_header(text.substr(sample.offset - 512, 512)),
                     "a sample follows its header");
     }
+    fuzz::require(index.masks.size() ==
+                      (lf::detail::is_chosen(options.mask_column) ? index.samples.size() : 0),
+                  "every sample has a place for its mask, if masks are wanted");
+    check_places(index.masks, text);
+    check_other_members(source, index, options.folder_labels, text);
     lf::detail::ShardLabels({&shard.index}, options, shard).settle();
     for (const lf::detail::ShardSample& sample : index.samples) {
       fuzz::require(sample.has_label || sample.label == lf::no_label, "a label has a source");

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <lanefeed/lanefeed.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,4 +33,32 @@ TEST_CASE("columns") {
   options.label_column = {};
   options.folder_labels = true;
   CHECK((lf::ImageList(list, options).classes() == std::vector<std::string>{"cat"}));
+}
+
+TEST_CASE("masks and other columns") {
+  const support::TempFolder work;
+  work.write("a.jpg", "a");
+  work.write("ids/a.png", "ids");
+  lf::CatalogOptions options;
+  options.label_column = lf::Column::none();
+  options.mask_column = "mask";
+  options.mask_root = work / "ids";
+  options.mask_suffix = ".png";
+  const lf::ImageList list(work.write("list.csv", "path,mask,text\na.jpg,a,A cat\n"), options);
+  lf::Sample mask;
+  list.read_mask(0, mask);
+  CHECK((list.has_masks() && mask.bytes().size() == 3 && list.field(0, "text") == "A cat"));
+
+  lf::ImageList::Entry entry{work / "a.jpg"};
+  entry.mask = work / "ids/a.png";
+  const lf::ImageList entries({entry});
+  const lf::Source& source = entries;
+  source.read_mask(0, mask);
+  CHECK((source.has_masks() && mask.bytes().size() == 3));
+
+  const lf::FunctionSource::Read five = [](std::size_t, lf::Sample& to) { to.allocate_bytes(5); };
+  const lf::FunctionSource function(1, five, {}, five);
+  function.read_mask(0, mask);
+  CHECK((function.has_masks() && mask.bytes().size() == 5));
+  CHECK((!lf::FunctionSource(1, five).has_masks()));
 }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,17 @@ class Catalog : public Source {
   std::uint64_t fingerprint() const final;
   /// Does nothing while reads come from the page cache.
   void read_ahead(std::size_t index) const noexcept final;
+  /// As in Source. A catalog has masks if it was given a `mask_column`, or entries with masks.
+  bool has_masks() const final;
+  void read_mask(std::size_t index, Sample& mask) const final;
+
+  /// What the sample has in any column, such as its caption, or nothing if it lacks it. In a list,
+  /// that is a field as UTF-8. In shards it is the bytes of the member with that extension, or as
+  /// with "json.caption", a key's value. A JSON string is decoded, null is nothing, and any other
+  /// value comes as JSON. The first call for a column reads the list or the shard's headers again.
+  /// Throws DataError if they have changed or a list has no such column, and ArgumentError for a
+  /// catalog without columns.
+  std::optional<std::string> field(std::size_t index, const Column& column) const;
 
   /// The name of each label. Empty if the samples are unlabelled, or labelled by number.
   const std::vector<std::string>& classes() const;

@@ -37,6 +37,14 @@ struct CatalogOptions {
   /// Called while the catalog opens, with each of its `warnings()`. By default they go to standard
   /// error. What it throws leaves the constructor.
   std::function<void(const std::string& message)> on_warning{};
+  /// The column of a list file that holds the paths of the masks. In tar shards it is their
+  /// members' extension, such as "mask.png". By default there are no masks.
+  Column mask_column{};
+  /// The folder that the masks' relative paths start from. By default, that of the images.
+  std::string mask_root{};
+  /// Added to each mask's path, as `suffix` is to each image's. With this or `mask_root`, one
+  /// column can name both.
+  std::string mask_suffix{};
 };
 
 LANEFEED_END_NAMESPACE

@@ -16,6 +16,8 @@ class ImageList final : public Catalog {
   struct Entry {
     std::string path;
     std::int64_t label = no_label;
+    /// The path of its mask. If any entry has one, an entry without is a bad sample.
+    std::string mask{};
   };
 
   /// Reads a text, CSV or JSON Lines file with a path in each row and, optionally, a number or a

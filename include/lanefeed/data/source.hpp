@@ -1,4 +1,4 @@
-// A data set: numbered samples, each an image and a label.
+// A data set: numbered samples, each an image, a label and perhaps a mask.
 #pragma once
 
 #include <cstddef>
@@ -48,6 +48,15 @@ class Source {
   /// A hint that `read(index)` will come soon, so that storage can start on it.
   virtual void read_ahead(std::size_t /*index*/) const noexcept {}
 
+  /// Whether the samples have masks. A loader asks once, and its batches then hold them.
+  virtual bool has_masks() const { return false; }
+
+  /// Puts the sample's mask into `mask`: a palette or grey PNG, or ids as pixels of one channel.
+  /// The loader asks after `read`, on the same thread. It throws as `read` does.
+  virtual void read_mask(std::size_t /*index*/, Sample& /*mask*/) const {
+    detail::fail<ArgumentError>("the source has no masks");
+  }
+
  protected:
   Source() = default;
   Source(const Source&) = default;
@@ -63,21 +72,25 @@ class Source {
 /// A source made of the caller's functions, which many threads call at once.
 class FunctionSource final : public Source {
  public:
-  /// As Source::read and Source::label.
+  /// As Source::read or Source::read_mask, and Source::label.
   using Read = std::function<void(std::size_t index, Sample& sample)>;
   using Label = std::function<std::int64_t(std::size_t index)>;
 
-  /// Without `label`, the samples are unlabelled. Throws ArgumentError if `read` is empty.
-  FunctionSource(std::size_t size, Read read, Label label = {});
+  /// Without `label`, the samples are unlabelled, and without `mask` they have no masks. Throws
+  /// ArgumentError if `read` is empty.
+  FunctionSource(std::size_t size, Read read, Label label = {}, Read mask = {});
 
   std::size_t size() const override { return size_; }
   void read(std::size_t index, Sample& sample) const override;
   std::int64_t label(std::size_t index) const override;
+  bool has_masks() const override { return static_cast<bool>(mask_); }
+  void read_mask(std::size_t index, Sample& mask) const override;
 
  private:
   std::size_t size_;
   Read read_;
   Label label_;
+  Read mask_;
 };
 
 LANEFEED_END_NAMESPACE

@@ -12,7 +12,8 @@ LANEFEED_BEGIN_NAMESPACE
 /// Reads plain tar files in place, in any order. A sample is the members of one shard whose names
 /// agree up to the first dot of the base name: an image and, optionally, a number in a `.cls`,
 /// `.cls2` or `.class`, or the options' `label_column`. If any sample has a label, one without is a
-/// bad sample. If none has, folders that are among the options' `classes` give the labels.
+/// bad sample. If none has, folders that are among the options' `classes` give the labels. The
+/// options' `mask_column` names the member that is the mask, and a sample without it is bad.
 /// Making one reads every header, and throws DataError for a shard that is missing,
 /// compressed, cut short, damaged or ambiguous, or if there are no images.
 class TarShards final : public Catalog {

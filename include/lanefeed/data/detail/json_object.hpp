@@ -28,6 +28,8 @@ struct JsonMember {
   Type type;
   // A string's is decoded. An array or an object has none.
   std::string_view text;
+  // The value as it is written.
+  std::string_view json;
 };
 
 // It also takes NaN and Infinity, which Python writes. Errors are DataErrors that leave the text's
@@ -95,9 +97,11 @@ class JsonObjectReader {
       if (depth > 1) key_ += '.';
       read_string(key_);
       if (!take_token(':')) refuse("a colon");
+      peek();
+      const std::size_t start = at_;
       const Type type = read_value(depth, visit);
       if (type == Type::array || type == Type::object) value_.clear();
-      if (visit != nullptr) (*visit)({key_, depth, type, value_});
+      if (visit != nullptr) (*visit)({key_, depth, type, value_, text_.substr(start, at_ - start)});
       key_.resize(outer_length);
     } while (take_token(','));
     if (!take_token('}')) refuse("a comma or }");
@@ -217,6 +221,12 @@ inline std::string_view label_text(const JsonMember& member) {
                                       : excerpt(member.text).c_str());
   }
   return trim(member.text);
+}
+
+// A member's value as Catalog::field gives it.
+inline std::optional<std::string_view> field_text(const JsonMember& member) {
+  if (member.type == JsonMember::Type::null) return std::nullopt;
+  return member.type == JsonMember::Type::string ? member.text : member.json;
 }
 
 // Keeps the text of a member that may occur only once in its object.

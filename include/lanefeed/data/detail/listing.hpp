@@ -5,10 +5,12 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "lanefeed/core/detail/unshared.hpp"
+#include "lanefeed/data/column.hpp"
 #include "lanefeed/data/sample.hpp"
 #include "lanefeed/data/source.hpp"
 
@@ -35,7 +37,7 @@ class ColdCacheDetector {
   std::atomic<int> hints_left_{0};
 };
 
-// The functions are Source's, with `index` already checked.
+// The functions are Catalog's, with `index` already checked.
 class Listing {
  public:
   virtual ~Listing() = default;
@@ -46,6 +48,12 @@ class Listing {
   virtual std::int64_t label(std::size_t index) const = 0;
   virtual std::string name(std::size_t index) const = 0;
   virtual std::uint64_t fingerprint() const = 0;
+  virtual bool has_masks() const { return false; }
+  // Only if it has them.
+  virtual void read_mask(std::size_t /*index*/, Sample& /*mask*/) const {}
+  virtual std::optional<std::string> field(std::size_t /*index*/, const Column& /*column*/) const {
+    fail<ArgumentError>("only a list file or tar shards have other columns");
+  }
 
   // An assignment could be left out of line, and so be shared between files built for other CPUs.
   void set_classes(const Vector<std::string>& names) { to_public(names).swap(classes); }

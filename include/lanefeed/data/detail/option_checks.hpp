@@ -1,4 +1,4 @@
-// Checks of the CatalogOptions that say where the paths and labels are.
+// Checks of the CatalogOptions that say where the paths, labels and masks are.
 #pragma once
 
 #include <initializer_list>
@@ -44,7 +44,9 @@ inline void check_column(const Column& column, const char* option) {
 inline void check_column_options(const CatalogOptions& options) {
   check_column(options.path_column, "path_column");
   check_column(options.label_column, "label_column");
+  check_column(options.mask_column, "mask_column");
   check_no_nul(options.suffix);
+  check_no_nul(options.mask_suffix);
   if (options.path_column.kind == Column::Kind::none) {
     fail<ArgumentError>("path_column cannot be none: give a name or a number, or leave it out");
   }
@@ -66,6 +68,9 @@ inline void warn_of_unused(std::initializer_list<std::string_view> unused, const
   check("label_column", !is_automatic(options.label_column));
   check("suffix", !options.suffix.empty());
   check("folder_labels", options.folder_labels);
+  check("mask_column", is_chosen(options.mask_column));
+  check("mask_root", !options.mask_root.empty());
+  check("mask_suffix", !options.mask_suffix.empty());
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <climits>
 #include <string>
+#include <string_view>
 
 #include "lanefeed/core/detail/fail.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
@@ -18,6 +19,11 @@ namespace detail {
 // "" stays "", for the current folder.
 inline std::string with_slash(const std::string& folder) {
   return folder.empty() || folder.back() == '/' ? folder : folder + '/';
+}
+
+inline std::string_view without_leading_slashes(std::string_view path) {
+  while (!path.empty() && path[0] == '/') path.remove_prefix(1);
+  return path;
 }
 
 // A data set keeps working after its program changes folder.

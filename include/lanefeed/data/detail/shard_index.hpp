@@ -16,6 +16,7 @@
 #include "lanefeed/data/detail/image_names.hpp"
 #include "lanefeed/data/detail/labels/label_member.hpp"
 #include "lanefeed/data/detail/name_store.hpp"
+#include "lanefeed/data/detail/shard_members.hpp"
 #include "lanefeed/data/detail/tar_reader.hpp"
 #include "lanefeed/data/detail/text.hpp"
 #include "lanefeed/data/source.hpp"
@@ -38,6 +39,8 @@ struct ShardSample {
 struct ShardIndex {
   // In the order of their images.
   std::vector<ShardSample> samples;
+  // For each sample, if masks were asked for.
+  Vector<MemberPlace> masks;
   NameStore names;
   std::size_t left_out = 0;
   // These are for ShardLabels. If the label's member was named: what it holds, for each sample.
@@ -54,7 +57,11 @@ class ShardIndexer {
       : tar_(source),
         images_(options.extensions),
         label_member_(options),
-        each_image_is_a_sample_(options.folder_labels) {}
+        each_image_is_a_sample_(options.folder_labels) {
+    if (const std::optional<std::string> extension = mask_extension(options)) {
+      masks_.emplace(*extension, each_image_is_a_sample_);
+    }
+  }
 
   ShardIndex run() {
     while (const std::optional<TarMember> member = tar_.next()) {
@@ -81,13 +88,15 @@ class ShardIndexer {
     index.samples.reserve(groups.size());
     index.left_out = members_;
     for (const Group* group : groups) {
-      check_unique(group->image, "images", ", unless folder_labels is given");
+      check_unique(group->image, "images",
+                   ", unless folder_labels is given. If one is a mask, give mask_column");
       const Data& data = group->image.data;
       index.samples.push_back({index.names.add(main_part(group).name), data.offset, data.size,
                                no_label, data.header_hash, false});
       take_label(group->label, index);
       index.left_out -= (group->image.rank > 0 ? 1 : 0) + (index.samples.back().has_label ? 1 : 0);
     }
+    if (masks_) take_masks(index);
     return index;
   }
 
@@ -117,11 +126,6 @@ class ShardIndexer {
     Part label;
   };
 
-  static std::string_view without_dot_slash(std::string_view name) {
-    while (starts_with(name, "./")) name.remove_prefix(2);
-    return name;
-  }
-
   static bool has_clutter(std::string_view path) {
     const Vector<std::string_view> names = fields_of(path, '/');
     return std::any_of(names.begin(), names.end(), is_clutter);
@@ -130,6 +134,10 @@ class ShardIndexer {
   void add(const TarMember& member) {
     const std::string name(without_dot_slash(member.name));
     const std::size_t order = members_++;
+    if (masks_ && masks_->add(member)) {
+      stored_[name] = data_of(member, false);
+      return;
+    }
     const std::size_t dot = name.find('.', name.rfind('/') + 1);
     if (dot == std::string::npos) return;
     const std::optional<int> choice = label_member_.choice_of(std::string_view{name}.substr(dot));
@@ -211,7 +219,17 @@ class ShardIndexer {
     }
   }
 
+  void take_masks(ShardIndex& index) const {
+    index.masks.reserve(index.samples.size());
+    for (const ShardSample& sample : index.samples) {
+      index.masks.push_back(masks_->member_beside(sample.name));
+      // Two images may share one mask where each is a sample.
+      if (index.masks.back().exists && index.left_out > 0) --index.left_out;
+    }
+  }
+
   TarReader tar_;
+  std::optional<MemberFinder> masks_;
   ImageNames images_;
   LabelMember label_member_;
   bool each_image_is_a_sample_;
@@ -221,6 +239,27 @@ class ShardIndexer {
   std::unordered_map<std::string, Group> groups_;
   std::unordered_map<std::string, Data> stored_;
 };
+
+// For each sample of `index`, which was made of the same shard: its member with `extension`.
+inline Vector<MemberPlace> find_members(const ByteSource& source, const ShardIndex& index,
+                                        const std::string& extension, bool each_image_is_a_sample) {
+  MemberFinder finder(extension, each_image_is_a_sample);
+  TarReader tar(source);
+  while (const std::optional<TarMember> member = tar.next()) {
+    if (member->kind != TarMember::Kind::folder) finder.add(*member);
+  }
+  Vector<MemberPlace> places;
+  places.reserve(index.samples.size());
+  for (const ShardSample& sample : index.samples) {
+    const MemberPlace image = finder.place_of(sample.name);
+    if (sample.offset != 0 &&
+        (image.offset != sample.offset || image.header_hash != sample.header_hash)) {
+      fail<DataError>("the shard has changed since it was listed");
+    }
+    places.push_back(finder.member_beside(sample.name));
+  }
+  return places;
+}
 
 }  // namespace detail
 LANEFEED_END_NAMESPACE

@@ -1,9 +1,12 @@
-// Samples that are read in place from tar shards: 40 bytes and a name for each.
+// Samples that are read in place from tar shards: 40 bytes and a name for each, and 24 for a mask.
 #pragma once
 
 #include <algorithm>
+#include <cinttypes>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,6 +15,7 @@
 #include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/catalog_options.hpp"
+#include "lanefeed/data/detail/column_cache.hpp"
 #include "lanefeed/data/detail/labels/shard_labels.hpp"
 #include "lanefeed/data/detail/listing.hpp"
 #include "lanefeed/data/detail/parallel_for.hpp"
@@ -26,7 +30,10 @@ namespace detail {
 class TarListing final : public Listing {
  public:
   TarListing(const std::vector<std::string>& paths, const CatalogOptions& options)
-      : images_(options.extensions), label_member_(options) {
+      : images_(options.extensions),
+        label_member_(options),
+        mask_extension_(mask_extension(options)),
+        each_image_is_a_sample_(options.folder_labels) {
     if (paths.empty()) fail<ArgumentError>("TarShards needs at least one shard");
     if (options.max_open_files < 0) {
       fail<ArgumentError>("max_open_files is %d: it cannot be negative", options.max_open_files);
@@ -39,6 +46,7 @@ class TarListing final : public Listing {
 
     set_classes(from_public(options.classes));
     bool has_image = false;
+    bool has_mask = false;
     Vector<ShardIndex*> indices;
     for (Shard& shard : shards_) {
       indices.push_back(&shard.index);
@@ -46,13 +54,21 @@ class TarListing final : public Listing {
       size_ += shard.index.samples.size();
       left_out += shard.index.left_out;
       for (const ShardSample& sample : shard.index.samples) has_image |= sample.offset != 0;
+      for (const MemberPlace& mask : shard.index.masks) has_mask |= mask.exists;
     }
     if (!has_image) {
       fail<DataError>("there are no images in the shard %s%s", paths[0].c_str(),
                       paths.size() > 1 ? ", or in those after it" : "");
     }
+    if (has_masks() && !has_mask) {
+      fail<DataError>(
+          "no sample has the mask_column %s: give all of a member's name after its first dot, such "
+          "as \"mask.png\" for a.mask.png",
+          column_text(options.mask_column).c_str());
+    }
     labelled_ = ShardLabels(indices, options, *this).settle();
-    warn_of_unused({"path_column", "suffix"}, "tar shards", options, *this);
+    warn_of_unused({"path_column", "suffix", "mask_root", "mask_suffix"}, "tar shards", options,
+                   *this);
     pass_on_warnings(
         *this, "the shard " + paths[0] + (paths.size() > 1 ? " and those after it" : ""), options);
   }
@@ -64,21 +80,14 @@ class TarListing final : public Listing {
     if (member.offset == 0) {
       fail<DataError>("%s", !images_.matches(member.name)
                                 ? "the shard has this label, but no image for it"
-                                : "the member is a link to a file that the shard does not hold");
+                                : broken_link);
     }
     if (labelled_ && !member.has_label) {
       fail<DataError>(
           "the image has no %s, though others have: give it one, which may hold -1 for no label",
           label_member_.description().c_str());
     }
-    const File reopened = shard.file.is_open() ? File() : File::open(shard.absolute_path.c_str());
-    // The header comes in the same call, and shows whether the member is still where it was.
-    std::uint8_t header[tar_block];
-    (reopened.is_open() ? reopened : shard.file)
-        .read(member.offset - tar_block, {header, tar_block}, sample.allocate_bytes(member.size));
-    if (hash_tar_header({reinterpret_cast<const char*>(header), tar_block}) != member.header_hash) {
-      fail<DataError>("the shard has changed since it was listed");
-    }
+    read_member(shard, {member.offset, member.size, member.header_hash, true}, sample);
   }
 
   void read_ahead(std::size_t index) const noexcept override {
@@ -87,7 +96,11 @@ class TarListing final : public Listing {
     const File reopened =
         shard.file.is_open() ? File() : File::try_open(shard.absolute_path.c_str());
     const File& file = reopened.is_open() ? reopened : shard.file;
-    if (file.is_open()) file.read_ahead(member.offset - tar_block, tar_block + member.size);
+    if (!file.is_open()) return;
+    file.read_ahead(member.offset - tar_block, tar_block + member.size);
+    const MemberPlace mask =
+        has_masks() ? shard.index.masks[place_in(shard, member)] : MemberPlace();
+    if (mask.offset != 0) file.read_ahead(mask.offset - tar_block, tar_block + mask.size);
   }
 
   std::int64_t label(std::size_t index) const override { return locate(index).member.label; }
@@ -105,8 +118,29 @@ class TarListing final : public Listing {
         hash.add(sample.size);
         hash.add(static_cast<std::uint64_t>(sample.label));
       }
+      for (const MemberPlace& mask : shard.index.masks) hash.add(mask.size);
     }
+    if (has_masks()) hash.add(*mask_extension_);
     return hash.value();
+  }
+
+  bool has_masks() const override { return mask_extension_.has_value(); }
+
+  void read_mask(std::size_t index, Sample& mask) const override {
+    const auto [shard, member] = locate(index);
+    const MemberPlace& place = shard.index.masks[place_in(shard, member)];
+    if (!place.exists) fail<DataError>("the image has no %s", excerpt(*mask_extension_).c_str());
+    read_member(shard, place, mask);
+  }
+
+  std::optional<std::string> field(std::size_t index, const Column& column) const override {
+    const MemberName wanted(column, "the column", R"("txt" or "json.caption")");
+    try {
+      return read_field(locate(index), wanted);
+    } catch (const DataError& error) {
+      fail<DataError>("the %s of %s: %s", excerpt(wanted.extension).c_str(), name(index).c_str(),
+                      error.what());
+    }
   }
 
  private:
@@ -115,6 +149,8 @@ class TarListing final : public Listing {
     std::string absolute_path;
     File file;
     ShardIndex index;
+    // By extension.
+    std::unique_ptr<ColumnCache<Vector<MemberPlace>>> members;
   };
 
   struct ShardAndMember {
@@ -122,10 +158,57 @@ class TarListing final : public Listing {
     const ShardSample& member;
   };
 
+  static constexpr const char* broken_link =
+      "the member is a link to a file that the shard does not hold";
+  static constexpr std::uint64_t max_field_bytes = std::uint64_t{1} << 29;
+
+  static std::size_t place_in(const Shard& shard, const ShardSample& member) {
+    return static_cast<std::size_t>(&member - shard.index.samples.data());
+  }
+
+  static void read_member(const Shard& shard, const MemberPlace& place, Sample& sample) {
+    if (place.offset == 0) fail<DataError>("%s", broken_link);
+    const File reopened = shard.file.is_open() ? File() : File::open(shard.absolute_path.c_str());
+    // The header comes in the same call, and shows whether the member is still where it was.
+    std::uint8_t header[tar_block];
+    (reopened.is_open() ? reopened : shard.file)
+        .read(place.offset - tar_block, {header, tar_block}, sample.allocate_bytes(place.size));
+    if (hash_tar_header({reinterpret_cast<const char*>(header), tar_block}) != place.header_hash) {
+      fail<DataError>("the shard has changed since it was listed");
+    }
+  }
+
+  std::optional<std::string> read_field(ShardAndMember at, const MemberName& wanted) const {
+    const Shard& shard = at.shard;
+    const MemberPlace& place = shard.members->get(wanted.extension, [&] {
+      const File reopened = shard.file.is_open() ? File() : File::open(shard.absolute_path.c_str());
+      return find_members(ByteSource(reopened.is_open() ? reopened : shard.file), shard.index,
+                          wanted.extension, each_image_is_a_sample_);
+    })[place_in(shard, at.member)];
+    if (!place.exists) return std::nullopt;
+    const std::uint64_t limit = wanted.key.empty() ? max_field_bytes : max_json_bytes;
+    if (place.size > limit) fail<DataError>("it is over the limit of %" PRIu64 " bytes", limit);
+    Sample sample;
+    read_member(shard, place, sample);
+    const std::string_view content(reinterpret_cast<const char*>(sample.bytes().data()),
+                                   sample.bytes().size());
+    if (wanted.key.empty()) return std::string(content);
+    std::optional<std::string> value;
+    JsonObjectReader().read(trim(content), [&](const JsonMember& member) {
+      if (member.key != wanted.key) return;
+      if (const auto text = field_text(member)) keep_once(member, *text, value);
+    });
+    return value;
+  }
+
   static Shard open_shard(const std::string& path, const CatalogOptions& options) {
     check_no_nul(path);
     try {
-      Shard shard{path, absolute_path(path), File::open(path.c_str()), {}};
+      Shard shard{path,
+                  absolute_path(path),
+                  File::open(path.c_str()),
+                  {},
+                  std::make_unique<ColumnCache<Vector<MemberPlace>>>()};
       const ByteSource source(shard.file);
       shard.index = ShardIndexer(source, options).run();
       return shard;
@@ -142,6 +225,8 @@ class TarListing final : public Listing {
 
   ImageNames images_;
   LabelMember label_member_;
+  std::optional<std::string> mask_extension_;
+  bool each_image_is_a_sample_;
   std::vector<Shard> shards_;
   // The number of each shard's first sample.
   Vector<std::size_t> starts_;

@@ -5,6 +5,7 @@
 #include "lanefeed/data/catalog.hpp"
 #include "lanefeed/data/detail/check_index.hpp"
 #include "lanefeed/data/detail/listing.hpp"
+#include "lanefeed/data/detail/option_checks.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 
@@ -25,6 +26,22 @@ LANEFEED_INLINE void Catalog::read_ahead(std::size_t index) const noexcept {
   const auto start = detail::ColdCacheDetector::Clock::now();
   listing_->read_ahead(index);
   listing_->cache.observe(start, 0);
+}
+
+LANEFEED_INLINE bool Catalog::has_masks() const { return listing_->has_masks(); }
+
+LANEFEED_INLINE void Catalog::read_mask(std::size_t index, Sample& mask) const {
+  detail::check_index(index, size());
+  if (!has_masks()) detail::fail<ArgumentError>("the catalog has no masks: give it a mask_column");
+  listing_->read_mask(index, mask);
+}
+
+LANEFEED_INLINE std::optional<std::string> Catalog::field(std::size_t index,
+                                                          const Column& column) const {
+  detail::check_index(index, size());
+  if (!detail::is_chosen(column)) detail::fail<ArgumentError>("give the column's name or number");
+  detail::check_column(column, "the column");
+  return listing_->field(index, column);
 }
 
 LANEFEED_INLINE std::int64_t Catalog::label(std::size_t index) const {

@@ -96,7 +96,9 @@ inline std::shared_ptr<Listing> list_image_folder(const std::string& root,
 inline std::shared_ptr<const Listing> open_image_folder(const std::string& root,
                                                         const CatalogOptions& options) {
   const std::shared_ptr<Listing> listing = list_image_folder(root, options);
-  warn_of_unused({"path_column", "label_column", "suffix"}, "a folder", options, *listing);
+  warn_of_unused(
+      {"path_column", "label_column", "suffix", "mask_column", "mask_root", "mask_suffix"},
+      "a folder", options, *listing);
   pass_on_warnings(*listing, "the folder " + root, options);
   return listing;
 }

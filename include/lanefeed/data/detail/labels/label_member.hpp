@@ -10,6 +10,7 @@
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/json_object.hpp"
 #include "lanefeed/data/detail/option_checks.hpp"
+#include "lanefeed/data/detail/shard_members.hpp"
 #include "lanefeed/data/detail/text.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -21,24 +22,13 @@ class LabelMember {
   static constexpr const char* usual[] = {".cls", ".cls2", ".class"};
   static constexpr int usual_count = 3;
 
-  // "txt" names the members that end with .txt, and "json.label" a key in those with .json.
   explicit LabelMember(const CatalogOptions& options) : reads_usual_(guesses_labels(options)) {
     check_column_options(options);
     const Column& column = options.label_column;
-    if (column.kind == Column::Kind::number) {
-      fail<ArgumentError>(
-          "label_column is %d, but a shard's columns have no order: give its members' extension, "
-          "such as \"cls\" or \"json.label\"",
-          column.number);
-    }
-    if (column.kind != Column::Kind::name) return;
-    const std::string name = column.name[0] == '.' ? column.name : '.' + column.name;
-    extension_ = to_lower(name);
-    const std::size_t json = extension_.find(".json.");
-    if (json != std::string::npos) {
-      key_ = name.substr(json + 6);
-      extension_.resize(json + 5);
-    }
+    if (!is_chosen(column)) return;
+    const MemberName name(column, "label_column", R"("cls" or "json.label")");
+    extension_ = name.extension;
+    key_ = name.key;
     if (key_.empty() && ends_with(extension_, ".json")) {
       fail<ArgumentError>("label_column is \"%s\": add the label's key, as in \"json.label\"",
                           column.name.c_str());

@@ -4,10 +4,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "lanefeed/core/detail/fail.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
+#include "lanefeed/data/detail/list/list_fields.hpp"
 #include "lanefeed/data/detail/text.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -77,6 +80,29 @@ class ColumnName {
   Vector<std::string> words_;
   std::string letters_;
 };
+
+// The column that `header`, which is line `line`, calls `name`. Case counts only if some name
+// matches exactly.
+inline std::optional<std::size_t> find_column(const ListFields& header, const std::string& name,
+                                              std::size_t line) {
+  std::optional<std::size_t> found;
+  for (const bool folds : {false, true}) {
+    for (std::size_t column = 0; column < header.size(); ++column) {
+      const std::string_view field = header[column];
+      const std::string text = is_utf8(field) ? std::string(field) : from_windows_1252(field);
+      if (folds ? to_lower(text) != to_lower(name) : text != name) continue;
+      if (found) {
+        fail<DataError>(
+            "line %zu: two columns are called \"%s\": give the number of the one that is meant, "
+            "such as path_column or label_column as %zu or %zu, counting from 0",
+            line, excerpt(name).c_str(), *found, column);
+      }
+      found = column;
+    }
+    if (found) break;
+  }
+  return found;
+}
 
 }  // namespace detail
 LANEFEED_END_NAMESPACE

@@ -10,8 +10,9 @@
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/json_object.hpp"
 #include "lanefeed/data/detail/list/list_rows.hpp"
-#include "lanefeed/data/detail/list/list_samples.hpp"
+#include "lanefeed/data/detail/list/row_sink.hpp"
 #include "lanefeed/data/detail/list/text_lines.hpp"
+#include "lanefeed/data/detail/option_checks.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -28,32 +29,55 @@ inline std::optional<std::string_view> next_json_line(TextLines& lines) {
 class JsonListReader {
  public:
   JsonListReader(const ByteSource& source, const CatalogOptions& options, ListPaths& paths,
-                 ListSamples& samples)
+                 RowSink& samples)
       : source_(source), options_(options), paths_(paths), samples_(samples) {}
 
   void read() {
     visit_rows(
         rows_examined, [this](const JsonMember& member) { examine(member); }, [](auto...) {});
+    if (is_chosen(options_.mask_column))
+      mask_key_ = chosen_key(options_.mask_column, "mask_column");
+    std::optional<std::string> other_key;
+    if (const Column other = samples_.other_column(); is_chosen(other)) {
+      other_key = chosen_key(other, "the column");
+    }
     const std::string path_key = find_path_key();
     const std::optional<std::string> label_key = find_label_key(path_key);
 
     std::optional<std::string> path;
     std::optional<std::string> label;
+    std::optional<std::string> mask;
+    std::optional<std::string> other;
     bool any_label = false;
+    bool any_mask = false;
+    bool any_other = false;
     const auto take = [&](const JsonMember& member) {
       if (member.key == path_key) keep_once(member, member.text, path);
       if (label_key && member.key == *label_key) keep_once(member, label_text(member), label);
+      if (mask_key_ && member.key == *mask_key_)
+        keep_once(member, field_text(member).value_or(""), mask);
+      if (other_key && member.key == *other_key) {
+        any_other = true;
+        if (const auto text = field_text(member)) keep_once(member, *text, other);
+      }
     };
     visit_rows(static_cast<std::size_t>(-1), take, [&](std::string_view row, std::size_t number) {
       if (!path) refuse_key(number, "path_column", path_key);
       // A path ends at a zero byte, and so would name another file.
       if (path->find('\0') != std::string::npos) path->clear();
-      samples_.add(*path, label ? std::string_view{*label} : "", row, number);
+      if (mask && mask->find('\0') != std::string::npos) mask->clear();
+      samples_.add({*path, label ? std::string_view{*label} : "",
+                    mask ? std::string_view{*mask} : "", other, row, number});
+      any_mask = any_mask || mask.has_value();
       any_label = any_label || label.has_value();
       path.reset();
       label.reset();
+      mask.reset();
+      other.reset();
     });
     if (label_key && !any_label) refuse_key(first_line_, "label_column", *label_key);
+    if (mask_key_ && !any_mask) refuse_key(first_line_, "mask_column", *mask_key_);
+    if (other_key && !any_other) refuse_key(first_line_, "the column", *other_key);
     samples_.finish(formatted("\"%s\"", excerpt(label_key.value_or("")).c_str()));
   }
 
@@ -118,20 +142,26 @@ class JsonListReader {
                     key_names().c_str());
   }
 
+  // With a suffix, the masks' key may be the images' too.
+  bool names_masks(const Key& key) const {
+    return key.name == mask_key_ && options_.mask_suffix.empty() && keys_.size() > 1;
+  }
+
   std::string find_path_key() const {
     if (is_chosen(options_.path_column)) return chosen_key(options_.path_column, "path_column");
     const Key* best = nullptr;
     for (const Key& key : keys_) {
-      if (key.score > (best != nullptr ? best->score : 0)) best = &key;
+      if (!names_masks(key) && key.score > (best != nullptr ? best->score : 0)) best = &key;
     }
     if (best == nullptr) {
       fail<DataError>("line %zu: none of the keys (%s) names an image file: %s", first_line_,
                       key_names().c_str(), path_remedies);
     }
     for (const Key& key : keys_) {
-      if (&key == best || 4 * key.score < 3 * best->score) continue;
-      fail<DataError>("line %zu: both \"%s\" and \"%s\" name images: give path_column as one",
-                      first_line_, excerpt(best->name).c_str(), excerpt(key.name).c_str());
+      if (&key == best || names_masks(key) || 4 * key.score < 3 * best->score) continue;
+      fail<DataError>(
+          "line %zu: both \"%s\" and \"%s\" name images: give path_column as one, or mask_column",
+          first_line_, excerpt(best->name).c_str(), excerpt(key.name).c_str());
     }
     return best->name;
   }
@@ -142,7 +172,7 @@ class JsonListReader {
     if (!guesses_labels(options_)) return std::nullopt;
     bool has_others = false;
     for (const Key& key : keys_) {
-      if (key.name == path_key) continue;
+      if (key.name == path_key || key.name == mask_key_) continue;
       if (key.name == "label") return key.name;
       has_others = true;
     }
@@ -160,10 +190,11 @@ class JsonListReader {
   const ByteSource& source_;
   const CatalogOptions& options_;
   ListPaths& paths_;
-  ListSamples& samples_;
+  RowSink& samples_;
   JsonObjectReader json_;
   // In the order in which the first rows bring them.
   Vector<Key> keys_;
+  std::optional<std::string> mask_key_;
   std::size_t files_tried_ = 0;
   std::size_t first_line_ = 0;
 };

@@ -26,6 +26,8 @@ struct ListLayout {
   std::optional<std::size_t> label_column;
   // What a message calls that column.
   std::string label_column_text;
+  std::optional<std::size_t> mask_column;
+  std::optional<std::size_t> other_column;
   // The caller wants nothing that follows the first field, which may then hold anything.
   bool reads_only_first_field = false;
   // The line at which the title and the header are over, and the header's text if there is one.
@@ -38,15 +40,16 @@ class LayoutFinder {
   LayoutFinder(const ByteSource& source, const CatalogOptions& options, ListPaths& paths)
       : options_(options),
         paths_(paths),
-        reading_(PathSearch(source, paths, options.path_column, options.label_column).find()),
+        reading_(PathSearch(source, paths, options).find()),
         lines_(reading_.rows),
         fields_(paths.images()) {}
 
-  // Throws DataError if the layout is ambiguous.
-  ListLayout find() {
+  // Throws DataError if the layout is ambiguous, or if `other` is chosen and is no column.
+  ListLayout find(const Column& other) {
     layout_.separator = reading_.separator;
     layout_.path_column = *reading_.path_column;
     layout_.label_column = reading_.label_column;
+    layout_.mask_column = reading_.mask_column;
     skip_titles();
     learn_rows();
     if (reading_.header) {
@@ -59,8 +62,10 @@ class LayoutFinder {
     }
     filled_.resize(layout_.columns);
     if (guesses_labels(options_)) find_labels();
-    layout_.reads_only_first_field =
-        layout_.path_column == 0 && !layout_.label_column && !guesses_labels(options_);
+    if (is_chosen(other)) layout_.other_column = find_other(other);
+    layout_.reads_only_first_field = layout_.path_column == 0 && !layout_.label_column &&
+                                     !guesses_labels(options_) && !layout_.mask_column &&
+                                     !layout_.other_column;
     layout_.first_row = lines_[skipped_].number;
     return layout_;
   }
@@ -180,9 +185,26 @@ class LayoutFinder {
     }
   }
 
+  std::size_t find_other(const Column& other) {
+    if (other.kind == Column::Kind::number) {
+      const auto number = static_cast<std::size_t>(other.number);
+      if (number < layout_.columns) return number;
+      fail<DataError>("it has no column %zu: they count from 0 to %zu", number,
+                      layout_.columns - 1);
+    }
+    if (layout_.header.empty()) {
+      fail<DataError>("it has no header, and so no column %s: give a number, counting from 0",
+                      column_text(other).c_str());
+    }
+    fields_.split(layout_.header, layout_.separator);
+    if (const auto found = find_column(fields_, other.name, header_number_)) return *found;
+    fail<DataError>("it has no column %s: its header is \"%s\"", column_text(other).c_str(),
+                    excerpt(layout_.header).c_str());
+  }
+
   // A column called "label" beats one with a like name, and that beats any other but a row number.
   int label_rank(std::size_t column) const {
-    if (column == layout_.path_column) return 0;
+    if (column == layout_.path_column || column == layout_.mask_column) return 0;
     if (column >= names_.size()) return filled_[column] ? 1 : 0;
     const ColumnName& name = names_[column];
     if (name.is_like_label()) return name.is_label() ? 3 : 2;

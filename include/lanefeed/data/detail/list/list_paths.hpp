@@ -25,8 +25,8 @@ inline constexpr const char* path_remedies =
 
 class ListPaths {
  public:
-  ListPaths(const CatalogOptions& options, FileExists exists)
-      : images_(options.extensions), suffix_(options.suffix), exists_(std::move(exists)) {}
+  ListPaths(const CatalogOptions& options, std::string suffix, FileExists exists)
+      : images_(options.extensions), suffix_(std::move(suffix)), exists_(std::move(exists)) {}
 
   const ImageNames& images() const { return images_; }
   bool adds_suffix() const { return !suffix_.empty(); }

@@ -8,6 +8,8 @@
 
 #include "lanefeed/data/catalog_options.hpp"
 #include "lanefeed/data/detail/list/json_list.hpp"
+#include "lanefeed/data/detail/list/list_column.hpp"
+#include "lanefeed/data/detail/list/list_samples.hpp"
 #include "lanefeed/data/detail/list/separated_list.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -41,25 +43,41 @@ inline ListFormat list_format(const ByteSource& source) {
   return is_whole ? ListFormat::separated : ListFormat::other_json;
 }
 
-// `exists` is asked about the first rows, and after them only about unusual paths. Errors are
-// DataErrors that name the line. They and the listing's warnings leave the file's name to the
+// Errors are DataErrors that name the line. They and the warnings leave the file's name to the
 // caller.
-inline void read_list(const ByteSource& source, const CatalogOptions& options, FileExists exists,
-                      FileListing& listing) {
-  check_column_options(options);
-  ListPaths paths(options, std::move(exists));
-  ListSamples samples(options, paths, listing);
+inline void read_rows(const ByteSource& source, const CatalogOptions& options, ListPaths& paths,
+                      RowSink& sink) {
   const ListFormat format = list_format(source);
   if (format == ListFormat::json_lines) {
-    JsonListReader(source, options, paths, samples).read();
+    JsonListReader(source, options, paths, sink).read();
     return;
   }
   try {
-    SeparatedListReader(source, options, paths, samples).read();
+    SeparatedListReader(source, options, paths, sink).read();
   } catch (const DataError&) {
     if (format != ListFormat::other_json) throw;
     fail<DataError>("it seems to be JSON, but not JSON Lines: write one object on each line");
   }
+}
+
+// The two functions are asked about the first rows, and after them only about unusual paths.
+inline void read_list(const ByteSource& source, const CatalogOptions& options, FileExists exists,
+                      FileExists mask_exists, FileListing& listing) {
+  check_column_options(options);
+  ListPaths paths(options, options.suffix, std::move(exists));
+  ListPaths mask_paths(options, options.mask_suffix, std::move(mask_exists));
+  ListSamples samples(options, paths, mask_paths, listing);
+  read_rows(source, options, paths, samples);
+}
+
+// `listing` is what `read_list` made of the same list and options.
+inline ColumnTexts read_list_column(const ByteSource& source, const CatalogOptions& options,
+                                    FileExists exists, const FileListing& listing,
+                                    const Column& column) {
+  ListPaths paths(options, options.suffix, std::move(exists));
+  ListColumn texts(column, paths, listing);
+  read_rows(source, options, paths, texts);
+  return texts.take();
 }
 
 }  // namespace detail

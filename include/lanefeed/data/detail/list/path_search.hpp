@@ -4,6 +4,7 @@
 // image, above all of one that exists. The columns that the caller gave rule out the others.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -28,16 +29,23 @@ struct PathReading {
   std::optional<std::size_t> path_column;
   // Another column that could as well be the paths.
   std::optional<std::size_t> rival_column;
-  // Only if the caller chose one.
+  // Only if the caller chose them.
   std::optional<std::size_t> label_column;
+  std::optional<std::size_t> mask_column;
   // The one of `rows` that has the names that the caller gave, if any were given.
   std::optional<std::size_t> header;
 };
 
 class PathSearch {
  public:
-  PathSearch(const ByteSource& source, ListPaths& paths, const Column& path, const Column& label)
-      : source_(source), paths_(paths), path_(path), label_(label), fields_(paths.images()) {}
+  PathSearch(const ByteSource& source, ListPaths& paths, const CatalogOptions& options)
+      : source_(source),
+        paths_(paths),
+        path_(options.path_column),
+        label_(options.label_column),
+        mask_(options.mask_column),
+        masks_are_names_(is_chosen(mask_) && options.mask_suffix.empty()),
+        fields_(paths.images()) {}
 
   // Its `path_column` is set. Throws DataError if there is no such reading, or no single one.
   PathReading find() {
@@ -60,7 +68,8 @@ class PathSearch {
   static constexpr std::size_t most_columns_tried = 4;
 
   bool has_names() const {
-    return path_.kind == Column::Kind::name || label_.kind == Column::Kind::name;
+    return path_.kind == Column::Kind::name || label_.kind == Column::Kind::name ||
+           mask_.kind == Column::Kind::name;
   }
 
   PathReading best_reading() {
@@ -70,7 +79,7 @@ class PathSearch {
       PathReading reading = read_with(separator);
       if (reading.score > best.score) best = std::move(reading);
     }
-    if (is_automatic(path_) && is_automatic(label_)) return best;
+    if (is_automatic(path_) && is_automatic(label_) && !is_chosen(mask_)) return best;
     // A label may have spaces, so a table of words wins a tie only if the label's column is given.
     PathReading table = read_with(Separator::spaces);
     const bool ties = table.score > 0 && table.score == best.score && is_chosen(label_) &&
@@ -85,6 +94,7 @@ class PathSearch {
     reading.rows = first_rows(source_, separator, paths_);
     if (path_.kind == Column::Kind::number) reading.path_column = path_.number;
     if (label_.kind == Column::Kind::number) reading.label_column = label_.number;
+    if (mask_.kind == Column::Kind::number) reading.mask_column = mask_.number;
     if (has_names() && !find_header(reading)) return reading;
     const Vector<int> scores = score_columns(reading);
     for (std::size_t column = 0; column < scores.size(); ++column) {
@@ -100,30 +110,6 @@ class PathSearch {
     return reading;
   }
 
-  // Among the present fields. Case counts only if some name matches exactly.
-  std::optional<std::size_t> find_name(const std::string& name, std::size_t line) const {
-    const std::optional<std::size_t> exact = find_name(name, line, [](std::string s) { return s; });
-    return exact ? exact : find_name(name, line, to_lower);
-  }
-
-  std::optional<std::size_t> find_name(const std::string& name, std::size_t line,
-                                       std::string (*fold)(std::string)) const {
-    const std::string wanted = fold(name);
-    std::optional<std::size_t> found;
-    for (std::size_t column = 0; column < fields_.size(); ++column) {
-      const std::string_view field = fields_[column];
-      if (fold(is_utf8(field) ? std::string(field) : from_windows_1252(field)) != wanted) continue;
-      if (found) {
-        fail<DataError>(
-            "line %zu: two columns are called \"%s\": give path_column or label_column as %zu or "
-            "%zu, counting from 0",
-            line, excerpt(name).c_str(), *found, column);
-      }
-      found = column;
-    }
-    return found;
-  }
-
   // It comes before any row that names an image.
   bool find_header(PathReading& reading) {
     for (std::size_t i = 0; i < reading.rows.size(); ++i) {
@@ -134,10 +120,13 @@ class PathSearch {
       }
       const auto has = [&](const Column& wanted, std::optional<std::size_t>& column) {
         if (wanted.kind != Column::Kind::name) return true;
-        column = find_name(wanted.name, row.number);
+        column = find_column(fields_, wanted.name, row.number);
         return column.has_value();
       };
-      if (!has(path_, reading.path_column) || !has(label_, reading.label_column)) continue;
+      if (!has(path_, reading.path_column) || !has(label_, reading.label_column) ||
+          !has(mask_, reading.mask_column)) {
+        continue;
+      }
       reading.header = i;
       found_header_ = true;
       return true;
@@ -164,7 +153,16 @@ class PathSearch {
 
   // Returns whether the present fields have a path.
   bool score_row(const PathReading& reading, Vector<int>& scores) {
-    if (!reading.header && fields_.width() <= reading.label_column.value_or(0)) return false;
+    if (!reading.header && fields_.width() <= std::max(reading.label_column.value_or(0),
+                                                       reading.mask_column.value_or(0))) {
+      return false;
+    }
+    // A mask's name looks like an image's. It is no rival, and speaks for the separator.
+    const bool names_mask = masks_are_names_ && fields_.size() > 1 && !reading.path_column;
+    const int mask_score =
+        masks_are_names_ && paths_.images().matches(fields_[*reading.mask_column])
+            ? ListPaths::name_score
+            : 0;
     bool has_path = false;
     for (std::size_t column = 0; column < fields_.size(); ++column) {
       const std::string_view field = fields_[column];
@@ -172,7 +170,9 @@ class PathSearch {
           reading.path_column ? column == reading.path_column
                               : (column < most_columns_tried || paths_.is_image_name(field)) &&
                                     (column >= ruled_out_.size() || ruled_out_[column] == 0);
-      const int score = is_candidate && column != reading.label_column ? paths_.score(field) : 0;
+      const bool is_taken =
+          column == reading.label_column || (names_mask && column == reading.mask_column);
+      const int score = is_candidate && !is_taken ? paths_.score(field) : 0;
       if (score == 0) continue;
       has_path = true;
       // With a suffix a file counts once, or a column of labels could win.
@@ -181,7 +181,7 @@ class PathSearch {
         continue;
       }
       if (scores.size() <= column) scores.resize(column + 1);
-      scores[column] += score;
+      scores[column] += score + mask_score;
       if (score == ListPaths::name_score + ListPaths::file_score) break;
     }
     return has_path;
@@ -210,17 +210,22 @@ class PathSearch {
 
   [[noreturn]] void refuse(const ListRow& first) {
     std::string given;
-    if (is_chosen(path_)) given = "path_column " + column_text(path_);
-    if (is_chosen(path_) && is_chosen(label_)) given += " and ";
-    if (is_chosen(label_)) given += "label_column " + column_text(label_);
+    const auto add = [&given](const char* option, const Column& column) {
+      if (!is_chosen(column)) return;
+      given +=
+          formatted("%s%s %s", given.empty() ? "" : " and ", option, column_text(column).c_str());
+    };
+    add("path_column", path_);
+    add("label_column", label_);
+    add("mask_column", mask_);
     if (has_names() && !found_header_) {
       fail<DataError>(
           "no header has %s: line %zu is \"%s\". Give the names as they are spelled there, or the "
           "columns' numbers, counting from 0",
           given.c_str(), first.number, excerpt(first.text).c_str());
     }
-    const Column automatic;
-    const PathReading guess = PathSearch(source_, paths_, automatic, automatic).best_reading();
+    const CatalogOptions automatic;
+    const PathReading guess = PathSearch(source_, paths_, automatic).best_reading();
     if (!given.empty() && guess.score > 0) {
       const ListRow& row = guess.rows.back();
       fail<DataError>(
@@ -236,6 +241,9 @@ class PathSearch {
   ListPaths& paths_;
   const Column& path_;
   const Column& label_;
+  const Column& mask_;
+  // Whether the masks' column holds whole names, and no bare ids.
+  bool masks_are_names_;
   ListFields fields_;
   bool found_header_ = false;
   // For one reading with a suffix: the columns and fields that have scored, and for each column

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "lanefeed/core/detail/format.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/list/list_layout.hpp"
-#include "lanefeed/data/detail/list/list_samples.hpp"
+#include "lanefeed/data/detail/list/row_sink.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -16,10 +17,10 @@ namespace detail {
 class SeparatedListReader {
  public:
   SeparatedListReader(const ByteSource& source, const CatalogOptions& options, ListPaths& paths,
-                      ListSamples& samples)
+                      RowSink& samples)
       : paths_(paths),
         samples_(samples),
-        layout_(LayoutFinder(source, options, paths).find()),
+        layout_(LayoutFinder(source, options, paths).find(samples.other_column())),
         rows_(source, layout_.separator, paths),
         fields_(rows_.fields()) {}
 
@@ -48,9 +49,14 @@ class SeparatedListReader {
     } else if (fields_.size() > layout_.columns) {
       settle_extra_fields();
     }
-    samples_.add(fields_[layout_.path_column],
-                 layout_.label_column ? fields_[*layout_.label_column] : "", rows_.text(),
-                 rows_.number());
+    samples_.add({fields_[layout_.path_column], field(layout_.label_column).value_or(""),
+                  field(layout_.mask_column).value_or(""), field(layout_.other_column),
+                  rows_.text(), rows_.number()});
+  }
+
+  std::optional<std::string_view> field(std::optional<std::size_t> column) const {
+    if (!column) return std::nullopt;
+    return fields_[*column];
   }
 
   void settle_extra_fields() {
@@ -71,7 +77,7 @@ class SeparatedListReader {
         "separator%s",
         rows_.number(), found, layout_.columns,
         layout_.path_column == 0 && layout_.separator != Separator::spaces &&
-                !layout_.reads_only_first_field
+                !layout_.reads_only_first_field && !layout_.mask_column && !layout_.other_column
             ? ", or give label_column as none to read only the paths"
             : "");
   }
@@ -102,7 +108,7 @@ class SeparatedListReader {
   }
 
   ListPaths& paths_;
-  ListSamples& samples_;
+  RowSink& samples_;
   ListLayout layout_;
   ListRows rows_;
   ListFields& fields_;
