@@ -36,9 +36,14 @@ lint_format() {
 }
 
 # The definitions are parsed once, in the files that lanefeed_add_library makes. The rest see only
-# declarations. LANEFEED_TIDY_ONLY, a regular expression, picks files by their paths.
+# declarations. LANEFEED_TIDY_ONLY, a regular expression, picks files by their paths. From version
+# 22, clang-tidy passes over system headers, which makes it three times as fast as Debian's.
 lint_tidy() {
-  need clang-tidy-14
+  local version=22.1
+  local prefix=$root/build/clang-tidy-$version
+  if [[ ! -x $prefix/bin/clang-tidy ]]; then
+    from_conda_forge "$prefix" "clang-tools=$version" "clang-${version%.*}=$version"
+  fi
   configure release
   ninja -C build/release build.ninja >/dev/null
   need python3-dev
@@ -48,8 +53,9 @@ lint_tidy() {
   python_headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
   sources '*.cpp'
   printf '%s\n' build/release/lanefeed_compiled.sources/*.cpp "${files[@]}" | grep -E "${LANEFEED_TIDY_ONLY:-.}" |
-    xargs -d '\n' -n 1 -P "$cpus" clang-tidy-14 -p build/release --quiet \
+    xargs -d '\n' -n 1 -P "$cpus" "$prefix/bin/clang-tidy" -p build/release --quiet \
       --extra-arg=-std=c++17 --extra-arg=-Wno-unknown-warning-option \
+      --extra-arg=-Wno-c2y-extensions \
       --extra-arg="-isystem$nanobind" --extra-arg="-isystem$python_headers" 2>&1 |
     sed -E '/^[0-9]+ warnings? generated/d'
 }

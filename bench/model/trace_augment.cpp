@@ -32,7 +32,7 @@ struct Case {
       }
     }
     if (kernel != "apply_table") return;
-    for (std::size_t i = 0; i < sizeof table.levels; ++i)
+    for (std::size_t i = 0; i < 3 * std::size_t{256}; ++i)
       table.levels[i / 256][i % 256] = static_cast<std::uint8_t>(numbers.at(i));
   }
 

@@ -173,7 +173,7 @@ void read_nothing(Work& work, Values& /*values*/) {
 }
 
 struct Reader {
-  std::string_view name;
+  const char* name;
   void (*read)(Work&, Values&);
 };
 
@@ -206,8 +206,8 @@ void read_op(Work& work, nb::handle op) {
   const std::string_view text = name.c_str();
   for (const Reader& reader : readers) {
     if (reader.name != text) continue;
-    work.list.begin_step(0, reader.name.data());
-    Values values(op, reader.name.data());
+    work.list.begin_step(0, reader.name);
+    Values values(op, reader.name);
     return reader.read(work, values);
   }
   refuse("an op's name", name);

@@ -94,7 +94,7 @@ TEST_CASE_FIXTURE(Labelled, "columns that do not fit the list are refused") {
   options.label_column = 0;
   check_refused(text, "the paths seem to be in column 0", "do not fit label_column 0");
   options.label_column = 2;
-  check_refused(rows(100, [](auto) { return "x/a.jpg 1 2"s; }) + "x/a.jpg 1 2 3",
+  check_refused(rows(100, [](const auto&) { return "x/a.jpg 1 2"s; }) + "x/a.jpg 1 2 3",
                 "line 101 has 4 fields", "quote");
   options.path_column = 1;
   check_refused(text, "the paths seem to be in column 0", "path_column 1 and label_column 2");
@@ -182,7 +182,7 @@ TEST_CASE_FIXTURE(Labelled, "a quoted field may hold line breaks") {
   root.write("two\nlines.jpg", "two");
   CHECK(read("\"two\nlines.jpg\",1\n") == "two=1 ");
 
-  const std::string many = rows(5000, [](auto n) { return "x/a.jpg,\"a\n" + n + "\",0"; });
+  const std::string many = rows(5000, [](const auto& n) { return "x/a.jpg,\"a\n" + n + "\",0"; });
   CHECK(open("path,note,label\n" + many).size() == 5000);
   check_refused("path,note,label\n" + many + "x/a.jpg,,", "line 10002 has no label",
                 "label_column");
@@ -195,7 +195,7 @@ TEST_CASE_FIXTURE(Labelled, "a stray quote loses no row in silence") {
   CHECK(read("x/a.jpg\tsays, \"hi\nx/b.jpg\tsays, \"hi\n") == "a=0 b=0 ");
   CHECK(read_warned("x/a.jpg,\"cat\nx/b.jpg,dog\"\n") == "a=0 ");
   check_has(warnings, "line 1: a quoted field runs over several lines and holds x/b.jpg");
-  check_refused("x/a.jpg,1\nx/a.jpg,\"" + rows(40000, [](auto) { return "a"s; }) + '"',
+  check_refused("x/a.jpg,1\nx/a.jpg,\"" + rows(40000, [](const auto&) { return "a"s; }) + '"',
                 "line 2: a quote is not closed", "limit of 65536 bytes");
 }
 
@@ -208,7 +208,7 @@ TEST_CASE_FIXTURE(Labelled, "a caption that starts with a hashtag loses no row i
 
 TEST_CASE_FIXTURE(Labelled, "row numbers for labels bring a warning") {
   const std::string text =
-      rows(20, [](auto n) { return n + (n.size() > 1 ? " y/é c.png" : " x/a.jpg"); });
+      rows(20, [](const auto& n) { return n + (n.size() > 1 ? " y/é c.png" : " x/a.jpg"); });
   const lf::Catalog list = open(text);
   CHECK(list.label(19) == 20);
   CHECK(list.warnings() == Names{warnings.substr(0, warnings.size() - 1)});
@@ -217,10 +217,11 @@ TEST_CASE_FIXTURE(Labelled, "row numbers for labels bring a warning") {
     check_has(warnings, part);
   }
   // Ids that are far apart, and a list that is long enough for the count to be an estimate.
-  CHECK(open(rows(20000, [](auto n) { return "x/a.jpg," + n + "00000000"; })).warnings().size() ==
-        1);
-  CHECK(open(rows(10000, [](auto n) { return "x/a.jpg," + n; }) +
-             rows(10000, [](auto n) { return "x/b.jpg," + n; }))
+  CHECK(open(rows(20000, [](const auto& n) { return "x/a.jpg," + n + "00000000"; }))
+            .warnings()
+            .size() == 1);
+  CHECK(open(rows(10000, [](const auto& n) { return "x/a.jpg," + n; }) +
+             rows(10000, [](const auto& n) { return "x/b.jpg," + n; }))
             .warnings()
             .empty());
 
@@ -237,15 +238,16 @@ TEST_CASE_FIXTURE(Labelled,
   for (const std::string name : {"text", "title", "prompt", "caption", "Beschreibung", "url"}) {
     for (const int count : {2, 30}) {
       open("file_name," + name + '\n' +
-           rows(count, [](auto n) { return "x/a.jpg,A photo of bird " + n; }));
+           rows(count, [](const auto& n) { return "x/a.jpg,A photo of bird " + n; }));
       check_has(warnings, '"' + name + "\", are nearly all different (\"A photo of bird 1\"");
       check_has(warnings, "captions");
       check_has(warnings, "label_column");
     }
   }
   CHECK(read("x/a.jpg,cat\nx/b.jpg,dog\n") == "a=0 b=1 ");
-  CHECK(
-      open(rows(30, [](auto n) { return "x/a.jpg,class " + n.substr(0, 1); })).warnings().empty());
+  CHECK(open(rows(30, [](const auto& n) { return "x/a.jpg,class " + n.substr(0, 1); }))
+            .warnings()
+            .empty());
 }
 
 TEST_CASE_FIXTURE(Labelled, "labels that do not fit the classes given bring a warning") {
