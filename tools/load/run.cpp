@@ -14,45 +14,17 @@
 #include "output_file.hpp"
 #include "preview.hpp"
 #include "progress.hpp"
+#include "recipes.hpp"
 #include "report_json.hpp"
 
 namespace load {
 namespace {
 
-namespace lf = lanefeed;
 using Clock = std::chrono::steady_clock;
 using lf::detail::counted;
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-// For grey images, ImageNet's three means and deviations under the weights of luma.
-lf::Normalize normalization(const Flags& flags) {
-  return flags.pipeline.decode.color == lf::Color::gray ? lf::Normalize({0.459F}, {0.226F})
-                                                        : lf::Normalize::imagenet();
-}
-
-lf::Pipeline make_pipeline(const Flags& flags) {
-  std::vector<lf::Step> steps;
-  if (flags.recipe == RecipeName::train) {
-    steps = {lf::RandomResizedCrop(224), lf::RandomHorizontalFlip()};
-  } else if (flags.recipe == RecipeName::eval) {
-    steps = {lf::Resize(256), lf::CenterCrop(224)};
-  } else {
-    lf::RandomResizedCrop crop(224);
-    crop.interpolation = lf::Filter::bicubic;
-    lf::TimmAugment augment("rand-m9-mstd0.5-inc1", lf::Filter::bicubic);
-    if (flags.pipeline.decode.color == lf::Color::gray) augment.fill = 117;  // the mean's luma
-    steps = {crop, lf::RandomHorizontalFlip(), augment};
-  }
-  if (flags.loader.dtype != lf::DType::uint8) {
-    steps.emplace_back(normalization(flags));
-    if (flags.recipe == RecipeName::deit) {
-      steps.emplace_back(lf::TimmRandomErasing(0.25, lf::ErasingMode::pixel));
-    }
-  }
-  return lf::Pipeline(steps, flags.pipeline);
 }
 
 class Run {
