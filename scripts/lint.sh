@@ -51,7 +51,7 @@ lint_tidy() {
   local nanobind python_headers
   nanobind=$(build/lint/bin/python -m nanobind --include_dir)
   python_headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
-  sources '*.cpp'
+  sources '*.cpp' ':!bench/model/host/schedule.cpp' # which needs LLVM's headers, of 300 MB
   printf '%s\n' build/release/lanefeed_compiled.sources/*.cpp "${files[@]}" | grep -E "${LANEFEED_TIDY_ONLY:-.}" |
     xargs -d '\n' -n 1 -P "$cpus" "$prefix/bin/clang-tidy" -p build/release --quiet \
       --extra-arg=-std=c++17 --extra-arg=-Wno-unknown-warning-option \

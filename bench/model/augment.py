@@ -1,20 +1,15 @@
 """Writes the modelled cost of colour, blurs and warps on four Arm cores, beside Pillow's."""
 
-import hashlib
-import json
-import sys
-import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from arm_python import HERE, run_script, trace_script, wheel_version
+from arm_python import run_script, trace_script, wheel_version
 from augment_cases import CASES, SIDE, Case
 from cycles import CORES, cycles
 from harness.arguments import Parser
-from harness.machine import CPUS
 from harness.page import Page
-from harness.paths import ARM_PROGRAMS, BUILD
+from harness.paths import ARM_PROGRAMS
 from harness.photos import jpegs
+from kept import digest, kept_file
 from page_parts import tool_versions
 from tracer import NEON, Trace, trace
 
@@ -44,6 +39,18 @@ def words(value: object) -> list[str]:
     return [] if value is None else [str(value)]
 
 
+def call_of(case: Case) -> str:
+    """As trace-augment takes it."""
+    return " ".join([case.kernel, *words(case.arguments)])
+
+
+def square_photo(jpeg: Path) -> Path:
+    def cut(photo: Path) -> None:
+        run_script("trace_pillow.py", ["cut", jpeg, photo])
+
+    return kept_file(f"photos/{digest(jpeg, SIDE)}", cut)
+
+
 def modelled(traces: list[Trace]) -> list[Cost]:
     by_core = {core: cycles(traces, core) for core in CORES}
     return [
@@ -53,46 +60,19 @@ def modelled(traces: list[Trace]) -> list[Cost]:
 
 
 def lanefeed_costs(cases: list[Case], photo: Path, windows: int) -> list[Cost]:
-    calls = [" ".join([case.kernel, *words(case.arguments)]) for case in cases]
+    calls = list(map(call_of, cases))
     command = [str(ARM_PROGRAMS / "trace-augment"), str(photo), *calls]
     traced = trace(command, NEON, windows, ["-E", f"LANEFEED_ISA={LEVEL}", "-E", "LD_BIND_NOW=1"])
     return modelled([traced[call] for call in calls])
 
 
-def kept_at(case: Case, photo: Path, windows: int) -> Path:
-    """Pillow's cost takes most of a run, so it is kept under a hash of all that it depends on."""
-    scripts = [HERE / f"{name}.py" for name in ("trace_pillow", "arm_python", "tracer", "cycles")]
-    files = [photo, *scripts, HERE.parent / "augment_kernels" / "pillow_kernels.py"]
-    inputs = (case, windows, wheel_version("pillow"), tool_versions(), *map(Path.read_bytes, files))
-    return BUILD / "pillow-arm-costs" / f"{hashlib.sha256(repr(inputs).encode()).hexdigest()}.json"
-
-
-def pillow_costs(cases: list[Case], photo: Path, windows: int) -> list[Cost]:
-    files = {case.title: kept_at(case, photo, windows) for case in cases}
-    if new := [title for title, file in files.items() if not file.exists()]:
-        traced = trace_script("trace_pillow.py", ["run", str(photo), *new], NEON, windows)
-        for title, cost in zip(traced, modelled(list(traced.values())), strict=True):
-            files[title].parent.mkdir(exist_ok=True)
-            files[title].write_text(json.dumps(cost))
-    return [json.loads(file.read_text()) for file in files.values()]
-
-
 def both_costs(cases: list[Case], jpeg: Path, windows: int) -> list[tuple[Cost, Cost]]:
     """Lanefeed's and Pillow's, for each case."""
-    # A few cases at a time, since a log of all takes gigabytes.
-    parts = [cases[start : start + 8] for start in range(0, len(cases), 8)]
-    costs: list[tuple[Cost, Cost]] = []
-    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(min(CPUS + 1, 8)) as pool:
-        photo = Path(folder, "photo")
-        run_script("trace_pillow.py", ["cut", str(jpeg), str(photo)])
-        jobs = [
-            [pool.submit(side, part, photo, windows) for side in (lanefeed_costs, pillow_costs)]
-            for part in parts
-        ]
-        for ours, pillows in jobs:
-            costs += zip(ours.result(), pillows.result(), strict=True)
-            print(f"modelled {len(costs)} of {len(cases)} cases", file=sys.stderr)
-    return costs
+    photo = square_photo(jpeg)
+    titles = [case.title for case in cases]
+    pillows = trace_script("trace_pillow.py", ["run", photo, *titles], NEON, windows)
+    pillow_costs = modelled([pillows[title] for title in titles])
+    return list(zip(lanefeed_costs(cases, photo, windows), pillow_costs, strict=True))
 
 
 def main() -> None:

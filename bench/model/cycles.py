@@ -1,73 +1,84 @@
-"""Modelled cycles of a trace, from llvm-mca. It knows pipes and latencies, but no caches and no
-branch misses."""
+"""Modelled cycles of a trace, from llvm-mca's simulated core behind the front end in host/."""
 
-import re
+import math
 import subprocess
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
+from assembly import AARCH64, assembly
 from harness.machine import CPUS
+from host_tools import scheduler, version
+from kept import digest, kept
 from tracer import Trace
 
-# Their names, and LLVM's.
+
+class Core(NamedTuple):
+    triple: str
+    llvm_name: str
+    # Instructions a cycle. LLVM 19 limits only micro-operations, to about twice this on Neoverse.
+    width: int
+
+
 CORES = {
-    "Kunpeng 920": "tsv110",
-    "Neoverse N1": "neoverse-n1",
-    "Neoverse V1": "neoverse-v1",
-    "Neoverse V2": "neoverse-v2",
+    "Kunpeng 920": Core(AARCH64, "tsv110", 4),
+    "Neoverse N1": Core(AARCH64, "neoverse-n1", 4),
+    "Neoverse V1": Core(AARCH64, "neoverse-v1", 8),
+    "Neoverse V2": Core(AARCH64, "neoverse-v2", 8),
 }
-TRIPLE = "aarch64-linux-gnu"
-# Instructions to be timed as others.
-STAND_INS = [
-    # llvm-mca charges 100 cycles for a call that it cannot follow. A trace has the callee in it.
-    (r"^bl\s", "b "),
-    (r"^blr\s", "br "),
-    (r"^ret$", "br x30"),
-    # System calls and atomics are a handful, and some models lack them.
-    (r"^(svc|swp|cas|ldadd|ldclr|ldset).*", "nop"),
-    # The Neoverse models' patterns miss these, and time them as an addition: a multiply by one
-    # lane as four times faster than by a vector on N1, and a narrowing shift without rounding.
-    (r"^((?:mul|ml[as])\s+v\d+\.(\w+), \S+ v\d+)\.\w\[\d\]", r"\1.\2"),
-    (r"^sqshrun(2?\s)", r"sqrshrun\1"),
-]
-
-known: dict[int, str] = {}
 
 
-def disassemble(words: list[int]) -> str:
-    new = sorted(word for word in set(words) if word not in known)
-    text = "\n".join(" ".join(map(hex, word.to_bytes(4, "little"))) for word in new)
-    command = [
-        "llvm-mc-19",
-        "--disassemble",
-        f"-triple={TRIPLE}",
-        "-mattr=+v8.4a,+fullfp16,+sve2,+i8mm",
-    ]
-    listing = subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
-    lines = [
-        line.strip() for line in listing.splitlines() if not line.strip().startswith((".", "/"))
-    ]
-    for word, line in zip(new, lines, strict=True):
-        for pattern, replacement in STAND_INS:
-            line = re.sub(pattern, replacement, line)
-        known[word] = line
-    return "\n".join(known[word] for word in words)
+class Estimate(NamedTuple):
+    cycles: float
+    # The standard error that comes of scheduling only a sample.
+    error: float
+
+
+def total(estimates: Iterable[Estimate]) -> Estimate:
+    parts = list(estimates)
+    return Estimate(sum(p.cycles for p in parts), math.hypot(*(p.error for p in parts)))
+
+
+def window_cycles(windows: Iterable[str], core: Core) -> list[int]:
+    words = [window.split() for window in windows]
+    lines = assembly({word for each in words for word in each if word[0] not in "!<"}, core.triple)
+    numbers = {line: str(number) for number, line in enumerate(sorted(set(lines.values())))}
+    renamed = {code: numbers[line] for code, line in lines.items()}
+    listed = (" ".join([renamed.get(word, word) for word in each]) for each in words)
+    text = "\n".join([*numbers, "", *listed])
+
+    def run() -> list[int]:
+        command = [str(scheduler()), *map(str, core)]
+        result = subprocess.run(command, input=text, capture_output=True, text=True)
+        if result.returncode != 0:
+            raise SystemExit(f"could not model this for {core.llvm_name}:\n{result.stderr[-2000:]}")
+        return list(map(int, result.stdout.split()))
+
+    return kept("cycles", digest(text, core, scheduler().name, version("llvm-mca-19")), run)
+
+
+def estimate(trace: Trace, core: Core) -> Estimate:
+    """The sample's cycles for each instruction, times all the instructions."""
+    spent = window_cycles(trace.windows, core)
+    lengths = [len(w.split()) - w.count("!") - w.count("<") for w in trace.windows]
+    rate, share = sum(spent) / sum(lengths), sum(lengths) / trace.instructions
+    # Like windows are neighbours, so their differences show what another pick would have changed.
+    excess = [cost - rate * length for cost, length in zip(spent, lengths, strict=True)]
+    variance = sum((a - b) ** 2 for a, b in pairwise(excess)) / 2 * max(1 - share, 0)
+    return Estimate(sum(spent) / share, math.sqrt(variance) / share)
+
+
+def estimates(traces: Iterable[Trace], core: Core) -> list[Estimate]:
+    scheduler()  # once, before the threads need it
+    with ThreadPoolExecutor(CPUS) as pool:
+        return list(pool.map(partial(estimate, core=core), traces))
 
 
 def trace_cycles(trace: Trace, core: str) -> float:
-    """The sample's cycles for each instruction, times all the instructions."""
-    command = ["llvm-mca-19", f"-mtriple={TRIPLE}", f"-mcpu={CORES[core]}", "-iterations=1"]
-    command += ["-all-views=false", "-summary-view"]
-    result = subprocess.run(
-        command, input=disassemble(trace.sample), capture_output=True, text=True
-    )
-    facts = dict(re.findall(r"^(Instructions|Total Cycles):\s+(\d+)", result.stdout, re.MULTILINE))
-    if int(facts.get("Instructions", 0)) != len(trace.sample):
-        raise SystemExit(f"llvm-mca could not model this for {core}:\n{result.stderr[:2000]}")
-    return int(facts["Total Cycles"]) / len(trace.sample) * trace.instructions
+    return estimate(trace, CORES[core]).cycles
 
 
 def cycles(traces: Iterable[Trace], core: str) -> list[float]:
-    with ThreadPoolExecutor(CPUS) as pool:
-        return list(pool.map(partial(trace_cycles, core=core), traces))
+    return [each.cycles for each in estimates(traces, CORES[core])]

@@ -1,14 +1,9 @@
 """What the modelled pages share."""
 
-import re
-import subprocess
+from host_tools import version
 
 
 def tool_versions() -> dict[str, str]:
-    def version(program: str) -> str:
-        said = subprocess.check_output([program, "--version"], text=True)
-        return str(re.findall(r"version ([\d.]+)", said)[0])
-
     return {"qemu": version("qemu-aarch64"), "llvm-mca": version("llvm-mca-19")}
 
 

@@ -4,7 +4,7 @@
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 
-need llvm-19 python3 python3-pip
+need llvm-19-dev python3 python3-pip
 configure arm
 LANEFEED_SYSROOT=$(realpath "${LANEFEED_SYSROOT:-$root/build/sysroot}")
 export LANEFEED_SYSROOT

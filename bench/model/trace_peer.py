@@ -3,11 +3,10 @@
 Names are those of trace-kernels.
 """
 
-import os
 import sys
-from pathlib import Path
 
 from contenders import CONTENDERS
+from region import traced_region
 from shapes import pixels
 
 
@@ -18,16 +17,11 @@ def main(contender: str, names: list[str]) -> None:
         size, output = (width, height), (out_width, out_height)
         job = CONTENDERS[contender].prepare(pixels(size), size, output, kind)
         assert job
-        # pic-scale calls Pillow to convert its images, which is not its resize.
-        maps = Path("/proc/self/maps").read_text().splitlines()
-        foreign = [line.split()[0] for line in maps if "/PIL/" in line and contender != "Pillow"]
-        print(name, " ".join(foreign), sep="\t")
         # Symbols are bound on first use.
         if index == 0:
             job.run()
-        os.getppid()
-        job.run()
-        os.getppid()
+        # pic-scale calls Pillow to convert its images, which is not its resize.
+        traced_region(name if contender == "Pillow" else f"{name}\tPillow", job.run)
 
 
 if __name__ == "__main__":

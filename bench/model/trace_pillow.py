@@ -4,7 +4,6 @@ trace_pillow.py cut JPEG PHOTO      writes the bytes of a 224×224 part of JPEG 
 trace_pillow.py run PHOTO TITLE...  marks a region for each of those cases
 """
 
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 from augment_cases import CASES, SIDE, Case
 from PIL import Image, ImageFilter
 from pillow_kernels import PILLOW, square_photo
+from region import traced_region
 
 # torchvision is too large to trace. These are the nearest that Pillow has.
 KERNELS: dict[str, Callable[..., object]] = PILLOW | {
@@ -27,10 +27,7 @@ def run(case: Case, photo: Image.Image) -> None:
     kernel = KERNELS[case.kernel]
     # Symbols are bound on first use.
     kernel(*(image.crop((0, 0, 4, 4)) for image in images), *case.arguments)
-    print(case.title)
-    os.getppid()
-    kernel(*images, *case.arguments)
-    os.getppid()
+    traced_region(case.title, lambda: kernel(*images, *case.arguments))
 
 
 def main(command: str, file: str, *rest: str) -> None:

@@ -14,7 +14,7 @@ run_speed() {
 }
 
 run_model() {
-  need llvm-19 python3
+  need llvm-19-dev python3
   build arm trace-seek
   LANEFEED_SYSROOT=$(realpath "${LANEFEED_SYSROOT:-$root/build/sysroot}") \
   PYTHONPATH=$PYTHONPATH:$root/bench/model python3 "$root/bench/seek/seek_model.py" "$@"
