@@ -60,6 +60,12 @@ expect 0 'epoch 1' data --epochs 2 --seed 1 --save other.npy
 if cmp -s one.npy other.npy; then fail "the seed changes nothing"; fi
 expect 0 '3 images in' data --recipe eval --dtype f32 --rank 1 --world-size 2 --save shard.npy
 has shard.npy "'<f4', 'fortran_order': False, 'shape': (3, 3, 224, 224)"
+expect 0 '5 images in' data --recipe dino --threads 1 --save dino.npy --preview views.jpg
+has dino.view1.npy "'<f4', 'fortran_order': False, 'shape': (5, 3, 224, 224)"
+has dino.view9.npy "'<f4', 'fortran_order': False, 'shape': (5, 3, 96, 96)"
+expect 0 '3 threads' data --recipe dino --threads 3 --batch-size 2 --save again.npy
+for view in '' .view{1..9}; do cmp "dino$view.npy" "again$view.npy"; done
+if cmp -s dino.view2.npy dino.view3.npy; then fail "two views have the same draws"; fi
 
 # A name with a quote, a tab, an accent and a byte that is not UTF-8.
 echo '<html>' >"data/dogs/a\""$'\t\xc3\xa9\xff'.jpg

@@ -51,7 +51,7 @@ printf 'id,age,weight\ncat/0,3,4\n' >ids.csv
 works ids.csv --root data --path-column id --label-column 1 --suffix .jpg
 works list.csv --root data --label-column none
 works shard.tar --folder-labels
-for recipe in train eval deit; do works data --recipe $recipe; done
+for recipe in train eval deit dino; do works data --recipe $recipe; done
 for dtype in u8 f32 f16 bf16; do works data --dtype $dtype; done
 for layout in nchw nhwc; do works data --layout $layout; done
 for pillow in 12 13; do works data --pillow $pillow; done

@@ -97,11 +97,14 @@ using V = const Value&;
 // clang-format off
 const Flag all_flags[] = {
   {"", "", "Batches", nullptr},
-  {"--recipe", "train|eval|deit", "train (the default): shuffled, RandomResizedCrop(224) and flip;\n"
-                                  "eval: in order, Resize(256) and CenterCrop(224);\n"
-                                  "deit: train, with timm's RandAugment, and erasing of floats",
+  {"--recipe", "train|eval|deit|dino",
+   "train (the default): shuffled, RandomResizedCrop(224) and flip;\n"
+   "eval: in order, Resize(256) and CenterCrop(224);\n"
+   "deit: train, with timm's RandAugment, and erasing of floats;\n"
+   "dino: DINOv2's 2 views of 224 pixels and 8 of 96",
    [](F f, V v) { v.choose(f.recipe); }},
-  {"--dtype", "u8|f32|f16|bf16", "u8 by default, or f32 for deit; floats are normalized for ImageNet",
+  {"--dtype", "u8|f32|f16|bf16", "u8 by default, or f32 for deit and dino;\n"
+                                 "floats are normalized for ImageNet",
    [](F f, V v) { v.choose(f.loader.dtype.emplace()); }},
   {"--layout", "nchw|nhwc", "nchw by default", [](F f, V v) { v.choose(f.loader.layout); }},
   {"--batch-size", "N", "64 by default", [](F f, V v) { v.whole(f.loader.batch_size, 1); }},
@@ -179,7 +182,8 @@ const Flag all_flags[] = {
 
   {"", "", "Output", nullptr},
   {"--json", "", "print one JSON object", [](F f, V) { f.json = true; }},
-  {"--save", "FILE.npy", "the last epoch's images, as delivered (bf16 as uint16 bits)",
+  {"--save", "FILE.npy", "the last epoch's images, as delivered (bf16 as uint16 bits);\n"
+                         "further views go to FILE.view1.npy and so on",
    [](F f, V v) { f.save = v.text; }},
   {"--preview", "FILE", "a contact sheet of the first batch: .png or .jpg",
    [](F f, V v) { f.preview = v.text; }},
@@ -247,7 +251,8 @@ Flags parse_flags(const std::vector<std::string>& arguments) {
     if (flags.mode == Mode::help) return flags;
   }
   if (!flags.loader.dtype) {
-    flags.loader.dtype = flags.recipe == RecipeName::deit ? lf::DType::float32 : lf::DType::uint8;
+    const bool floats = flags.recipe == RecipeName::deit || flags.recipe == RecipeName::dino;
+    flags.loader.dtype = floats ? lf::DType::float32 : lf::DType::uint8;
   }
   check_combination(flags);
   flags.loader.shuffle = flags.recipe != RecipeName::eval;

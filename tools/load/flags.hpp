@@ -12,7 +12,7 @@
 
 namespace load {
 
-enum class RecipeName { train, eval, deit };
+enum class RecipeName { train, eval, deit, dino };
 enum class Mode { load, check, doctor, help, version };
 
 struct Flags {

@@ -56,23 +56,40 @@ void restore(const lf::Batch& batch, std::size_t slot, const lf::Normalize& norm
   }
 }
 
-// The tiles of a large batch shrink, to keep the sheet within 4096 pixels.
+// Each sample has a cell, with its views side by side. The cells of a large batch shrink, to keep
+// the sheet within 4096 pixels.
 lf::Image contact_sheet(const lf::Batch& batch, const lf::Normalize& normalize) {
   constexpr int gap = 4;
+  constexpr int room = 4096 - gap;
   const auto count = static_cast<int>(batch.size());
-  const auto columns = static_cast<int>(std::ceil(std::sqrt(count)));
+  const auto views = static_cast<int>(batch.view_count());
+  lf::Size full{0, 0};
+  for (int v = 0; v < views; ++v) {
+    const lf::Size size = batch.view(v).image_size();
+    full = {full.width + size.width, std::max(full.height, size.height)};
+  }
+  const auto columns =
+      static_cast<int>(std::ceil(std::sqrt(1.0 * count * full.height / full.width)));
   const int rows = (count + columns - 1) / columns;
-  const int side = std::clamp((4096 - gap) / columns - gap, 1, batch.image_size().width);
-  lf::Image sheet({columns * (side + gap) + gap, rows * (side + gap) + gap}, 3);
+  const int fitting = (room / columns - views * gap) * full.height / full.width;
+  const int height = std::clamp(std::min(fitting, room / rows - gap), 1, full.height);
+  const auto shrunk = [&](int length) { return std::max(length * height / full.height, 1); };
+  lf::Size cell{0, height + gap};
+  for (int v = 0; v < views; ++v) cell.width += shrunk(batch.view(v).image_size().width) + gap;
+  lf::Image sheet({columns * cell.width + gap, rows * cell.height + gap}, 3);
   std::fill_n(sheet.view().data(), sheet.view().row_bytes() * sheet.size().height, 32);
 
-  lf::Image image(batch.image_size(), 3);
   lf::Resizer resize;
-  for (int i = 0; i < count; ++i) {
-    restore(batch, i, normalize, image);
-    const lf::Rect tile{gap + i % columns * (side + gap), gap + i / columns * (side + gap), side,
-                        side};
-    resize(image, lf::crop(sheet, tile));
+  for (int v = 0, left = gap; v < views; ++v) {
+    lf::Image image(batch.view(v).image_size(), 3);
+    const lf::Size tile{shrunk(image.width()), shrunk(image.height())};
+    for (int i = 0; i < count; ++i) {
+      restore(batch.view(v), i, normalize, image);
+      resize(image,
+             lf::crop(sheet, lf::Rect{left + i % columns * cell.width,
+                                      gap + i / columns * cell.height, tile.width, tile.height}));
+    }
+    left += tile.width + gap;
   }
   return sheet;
 }

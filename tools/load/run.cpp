@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cinttypes>
 #include <cstdio>
+#include <deque>
 #include <optional>
 #include <thread>
 
@@ -27,6 +28,14 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+// The first view goes to `path` itself, and the second of "a.npy" to "a.view1.npy".
+std::string path_of_view(std::string path, std::size_t view) {
+  if (view == 0) return path;
+  const std::size_t dot = path.rfind(".npy");
+  const bool has_suffix = dot != std::string::npos && dot + 4 == path.size();
+  return path.insert(has_suffix ? dot : path.size(), ".view" + std::to_string(view));
+}
+
 class Run {
  public:
   Run(const DataSet& data, const Flags& flags)
@@ -41,19 +50,19 @@ class Run {
       if (images_per_epoch_ == 0) throw std::runtime_error("there is no batch to preview");
       preview_.emplace(flags.preview);
     }
-    if (!flags.save.empty()) {
-      saved_.emplace(flags.save);
+    for (std::size_t i = 0; !flags.save.empty() && i < pipeline_.view_count(); ++i) {
+      const lf::Pipeline view = pipeline_.view(i);
       const std::string header =
-          npy_header(images_per_epoch_, *pipeline_.output_size(), pipeline_.output_channels(),
+          npy_header(images_per_epoch_, *view.output_size(), view.output_channels(),
                      *flags.loader.dtype, flags.loader.layout);
-      saved_->write(header.data(), header.size());
+      saved_.emplace_back(path_of_view(flags.save, i)).write(header.data(), header.size());
     }
   }
 
   void all_epochs() {
     if (!flags_.json) print_heading();
     for (std::uint64_t number = 0; number < flags_.epochs; ++number) one_epoch(number);
-    if (saved_) saved_->close();
+    for (OutputFile& file : saved_) file.close();
     const lf::Report report = loader_.report();
     std::fputs((flags_.json ? json(report) + "\n" : "\n" + report.describe()).c_str(), stdout);
   }
@@ -128,7 +137,9 @@ class Run {
       preview_->write(batch, normalization(flags_));
       preview_.reset();
     }
-    if (saved_ && epoch + 1 == flags_.epochs) saved_->write(batch.data(), batch.size_bytes());
+    for (std::size_t i = 0; epoch + 1 == flags_.epochs && i < saved_.size(); ++i) {
+      saved_[i].write(batch.view(i).data(), batch.view(i).size_bytes());
+    }
     std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(flags_.step_ms));
   }
 
@@ -160,7 +171,7 @@ class Run {
   const std::size_t threads_;
   const std::size_t images_per_epoch_;
   std::optional<Preview> preview_;
-  std::optional<OutputFile> saved_;
+  std::deque<OutputFile> saved_;  // one for each view
   std::vector<JsonObject> epochs_;
 };
 
