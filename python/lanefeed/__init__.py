@@ -86,6 +86,7 @@ from ._steps import (
     ResizeKeepRatio,
     Step,
     TrimBorder,
+    Views,
 )
 from ._warp import warp_affine, warp_perspective
 
@@ -162,6 +163,7 @@ __all__ = [
     "TimmRandomErasing",
     "TrimBorder",
     "TrivialAugmentWide",
+    "Views",
     "WorkerReport",
     "active_isa",
     "adjust_brightness",

@@ -13,7 +13,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import as_array, as_indices, dtype_name, image_shape, storage_type
-from ._batch import Batch
+from ._batch import Batch, Origin, make_batch
 from ._build_index import ProgressLine
 from ._checks import check_function, check_type
 from ._errors import ArgumentError, warn
@@ -77,14 +77,18 @@ class Epoch:
             finally:
                 loader._pass_on_warnings()
         try:
-            memory, size, channels, labels, indices, positions, kinds = self._ready.popleft()
+            views, sizes, labels, indices, positions, kinds = self._ready.popleft()
         except IndexError:  # another thread has taken it
             return next(self)
-        shape = (-1, *image_shape(size, channels, loader._layout))
-        images = memory.view(storage_type(loader._dtype)).reshape(shape)
-        return Batch(
-            images=images, labels=labels, indices=indices, positions=positions, kinds=kinds
+        outputs = tuple({"images": _array_of(*images, loader._layout)} for images in views)
+        origin = Origin(outputs, sizes.reshape(-1, 2), loader._pipeline, loader._seed, self.number)
+        return make_batch(
+            origin, 0, labels=labels, indices=indices, positions=positions, kinds=kinds
         )
+
+
+def _array_of(memory: Pixels, size: Size, channels: int, dtype: DType, layout: Layout) -> Any:
+    return memory.view(storage_type(dtype)).reshape(-1, *image_shape(size, channels, layout))
 
 
 class Loader:
@@ -96,7 +100,7 @@ class Loader:
     - `seed` is of the shuffle and of every step's draws. `drop_last` leaves out a short last batch.
     - `rank` of `world_size` gets its shard. Where the samples do not divide, `sharding` says to
       "pad" the shards, to "drop" some samples, or to be "exact" and so uneven.
-    - `dtype` is float32 by default if the pipeline normalizes, and uint8 if not.
+    - `dtype` is float32 by default for each view that normalizes, and uint8 for the others.
     - `image_size` is needed only where the steps do not fix it. `channels` is 1 or 4 for a source
       of such pixels.
     - `threads` is 0 for as many as this rank's CPUs can run, and `prefetch` 0 for two batches.
@@ -151,13 +155,12 @@ class Loader:
                 check_function(function, name)
         # The extension refers to the callbacks in these only weakly.
         self._source, self._pipeline, self._allocate = source, pipeline, allocate
-        self._dtype = dtype_name(dtype, pipeline._native.normalizes())
-        self._layout = layout
+        self._layout, self._seed = layout, seed
         self._on_warning = on_warning
         self._warnings: deque[str] = deque()
         options = SimpleNamespace(
             batch_size=batch_size,
-            dtype=self._dtype,
+            dtype=None if dtype is None else dtype_name(dtype, False),
             layout=layout,
             image_size=image_size,
             channels=channels,

@@ -1,7 +1,7 @@
-"""A list of steps that turns one image into one slot of a batch."""
+"""A list of steps that turns one image into one slot of a batch, or into one for each view."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, TypeVar, overload
 
@@ -22,7 +22,7 @@ from ._codec import DEFAULT_OPTIONS, DecodeOptions, check_options, read_info
 from ._errors import ArgumentError
 from ._files import as_encoded, naming
 from ._plan import Plan, make_plan
-from ._steps import Step
+from ._steps import Step, Views
 from ._types import (
     Array,
     ChannelOrder,
@@ -30,6 +30,7 @@ from ._types import (
     Encoded,
     ImageLike,
     Layout,
+    Pixels,
     Size,
 )
 
@@ -61,15 +62,28 @@ class Pipeline:
         self._decode = decode
         self._native = _core.make_pipeline(self._steps, pillow, channel_order, decode)
         self._random_step = self._native.random_step()
+        self._views: tuple[Pipeline, ...] = ()
+        # Of a view: the whole pipeline's steps, and its place among the views.
+        self._whole: tuple[tuple[Step, ...], int] | None = None
+        if self._steps and isinstance(last := self._steps[-1], Views):
+            self._views = tuple(self._view(*each) for each in enumerate(last.transforms))
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        """As given to the constructor."""
+        """As given to the constructor. A view's are those before Views, and then its own."""
         return self._steps
 
     @property
+    def views(self) -> tuple["Pipeline", ...]:
+        """For each output, a pipeline that makes just that one, with the same draws.
+
+        There is one, unless the last step is Views.
+        """
+        return self._views or (self,)
+
+    @property
     def output_size(self) -> Size | None:
-        """The size of every output, unless that depends on the image or on the draws."""
+        """The size of every output, unless that depends on the image, the draws or the view."""
         return self._native.output_size()
 
     @property
@@ -84,6 +98,7 @@ class Pipeline:
 
         Raises ArgumentError if a step cannot take such an image, or a random one has no seed.
         """
+        self._check_one_view("plan each of its `views`")
         return make_plan(self._native.plan(size, self._checked(seed), epoch, position))
 
     @overload
@@ -129,13 +144,12 @@ class Pipeline:
         default float32 if the steps normalize, and uint8 if not. Raises DataError for a bad file,
         and ArgumentError for a missing seed, or an image that a step cannot take.
         """
+        self._check_one_view("call run_views, or run one of its `views`")
         if out is not None:
             check_no_dtype(dtype)
         key = self._checked(seed), epoch, position
         with naming(image):
-            array = None if isinstance(image, str | os.PathLike) else as_array(image)
-            if array is not None and array.ndim > 1:
-                pixels = as_image(array)
+            if (pixels := _pixels_of(image)) is not None:
                 plan = self._native.plan((pixels.shape[0], pixels.shape[1]), *key)
                 if out is None:
                     channels = self._native.channels_from(pixels.shape[2])
@@ -144,12 +158,53 @@ class Pipeline:
                 return out
             data = as_encoded(image, self._decode.max_file_bytes)  # type: ignore[arg-type]
             if out is None:
-                size = self.output_size
-                if size is None:
-                    size = self._native.plan(read_info(data, self._decode).size, *key).output_size()
-                out = self._empty(size, self._native.output_channels(), dtype, layout)
+                out = self._empty_for(data, key, dtype, layout)
             self._native.run(data, *key, out, layout)
             return out
+
+    def run_views(
+        self,
+        image: Encoded | ImageLike,
+        *,
+        seed: int | None = None,
+        epoch: int = 0,
+        position: int = 0,
+        dtype: DType | None = None,
+        layout: Layout = "nchw",
+        out: Sequence[Array] | None = None,
+    ) -> list[Any]:
+        """The same as `run` for each of `views`, from one decode. `out` has an array for each."""
+        if out is not None:
+            check_no_dtype(dtype)
+            check_type(out, Iterable, "out", "a list with an array for each view")
+        key = self._checked(seed), epoch, position
+        outs = [] if out is None else list(out)
+        with naming(image):
+            if (pixels := _pixels_of(image)) is not None:
+                for view in self.views if out is None else ():
+                    plan = view._native.plan((pixels.shape[0], pixels.shape[1]), *key)
+                    channels = view._native.channels_from(pixels.shape[2])
+                    outs.append(view._empty(plan.output_size(), channels, dtype, layout))
+                self._native.run_views_on_pixels(pixels, *key, outs, layout)
+                return outs
+            data = as_encoded(image, self._decode.max_file_bytes)  # type: ignore[arg-type]
+            if out is None:
+                outs = [view._empty_for(data, key, dtype, layout) for view in self.views]
+            self._native.run_views(data, *key, outs, layout)
+            return outs
+
+    def _view(self, place: int, own: Sequence[Step] | Step) -> "Pipeline":
+        view = object.__new__(Pipeline)
+        vars(view).update(vars(self))
+        view._steps = (*self._steps[:-1], *(own if isinstance(own, Sequence) else (own,)))
+        view._native = self._native.view(place)
+        view._random_step = view._native.random_step()
+        view._whole = self._steps, place
+        return view
+
+    def _check_one_view(self, advice: str) -> None:
+        if len(self._views) > 1:
+            raise ArgumentError(f"the pipeline has {len(self._views)} views: {advice}")
 
     def _checked(self, seed: int | None) -> int:
         if seed is None and self._random_step is not None:
@@ -163,6 +218,14 @@ class Pipeline:
         name = dtype_name(dtype, self._native.normalizes())
         return np.empty(image_shape(size, channels, layout), storage_type(name))
 
+    def _empty_for(
+        self, data: Pixels, key: tuple[int, int, int], dtype: object, layout: Layout
+    ) -> NDArray[Any]:
+        size = self.output_size
+        if size is None:
+            size = self._native.plan(read_info(data, self._decode).size, *key).output_size()
+        return self._empty(size, self._native.output_channels(), dtype, layout)
+
     def __repr__(self) -> str:
         return f"Pipeline({self._native.describe()})"
 
@@ -170,4 +233,14 @@ class Pipeline:
         make = partial(
             Pipeline, pillow=self._pillow, channel_order=self._channel_order, decode=self._decode
         )
-        return make, (self._steps,)
+        return (make, (self._steps,)) if self._whole is None else (_view_of, (make, *self._whole))
+
+
+def _view_of(make: Any, steps: tuple[Step, ...], place: int) -> Any:
+    return make(steps).views[place]
+
+
+def _pixels_of(image: Encoded | ImageLike) -> Pixels | None:
+    """None for a path, or a file's bytes."""
+    array = None if isinstance(image, str | os.PathLike) else as_array(image)
+    return as_image(array) if array is not None and array.ndim > 1 else None

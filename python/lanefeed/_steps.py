@@ -194,6 +194,19 @@ class Lambda:
         return partial(_call_lambda, weakref.proxy(self))
 
 
+@dataclass(frozen=True)
+class Views:
+    """Makes several outputs of one image from one decode: one for each list of steps, up to 64.
+
+    It must be the pipeline's last step. The steps before it are drawn and run once, and each view
+    has draws of its own. A view of one step needs no list.
+
+    Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
+    """
+
+    transforms: Sequence["Sequence[Step] | Step"]
+
+
 def _takes_image_and_seed(function: Any) -> bool:
     try:
         inspect.signature(function, follow_wrapped=False).bind("image", "seed")
@@ -230,6 +243,7 @@ Step: TypeAlias = (
     | TrimBorder
     | Normalize
     | Lambda
+    | Views
     | augmentations.AutoAugment
     | augmentations.ColorJitter
     | augmentations.Compose

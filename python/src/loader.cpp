@@ -37,11 +37,23 @@ nb::object to_int_array(lf::Span<const Value> values) {
   return nb::cast(nb::ndarray<nb::numpy, T>(data, {values.size()}, own(std::move(copy))));
 }
 
-// (the images' bytes, (height, width), channels, labels, indices, positions, kinds)
+// (their bytes, (height, width), channels, the type's name)
+nb::tuple images_of(const lf::Batch& view) {
+  constexpr const char* types[] = {"uint8", "float32", "float16", "bfloat16"};
+  const nb::ndarray<nb::numpy, std::uint8_t> memory(view.data(), {view.size_bytes()}, own(view));
+  return nb::make_tuple(memory, binding::to_python(view.image_size()), view.channels(),
+                        types[static_cast<int>(view.dtype())]);
+}
+
+// (each view's images, the sources' heights and widths in turn, labels, indices, positions, kinds)
 nb::tuple to_python(const lf::Batch& batch) {
-  const nb::ndarray<nb::numpy, std::uint8_t> memory(batch.data(), {batch.size_bytes()}, own(batch));
+  nb::list views;
+  for (std::size_t i = 0; i < batch.view_count(); ++i) views.append(images_of(batch.view(i)));
+  std::vector<int> sides;
+  for (const lf::Size size : batch.source_sizes())
+    sides.insert(sides.end(), {size.height, size.width});
   return nb::make_tuple(
-      memory, binding::to_python(batch.image_size()), batch.channels(),
+      views, to_int_array<std::int64_t>(lf::Span<const int>(sides)),
       to_int_array<std::int64_t>(batch.labels()), to_int_array<std::int64_t>(batch.indices()),
       to_int_array<std::int64_t>(batch.positions()), to_int_array<std::uint8_t>(batch.kinds()));
 }

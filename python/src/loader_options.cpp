@@ -36,8 +36,9 @@ lf::PlacementOptions as_placement(nb::handle placement) {
 lf::LoaderOptions as_loader_options(nb::handle options) {
   lf::LoaderOptions result;
   read(options, "batch_size", result.batch_size);
-  result.dtype =
-      pick<lf::DType>(options.attr("dtype"), "dtype", {"uint8", "float32", "float16", "bfloat16"});
+  if (const nb::object dtype = options.attr("dtype"); !dtype.is_none()) {
+    result.dtype = pick<lf::DType>(dtype, "dtype", {"uint8", "float32", "float16", "bfloat16"});
+  }
   result.layout = as_layout(options.attr("layout"));
   const nb::object size = options.attr("image_size");
   if (!size.is_none()) result.image_size = as_size(size, "image_size");

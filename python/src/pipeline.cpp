@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "lanefeed/pipeline/detail/pipeline_access.hpp"
@@ -55,6 +56,29 @@ void run_pixels(const lf::Plan& plan, const ImageArray& image, nb::handle out, n
   plan.run(source.view(plan.source_window(), scratch), *workspace, slot);
 }
 
+// `image` is a file's bytes, or pixels. `outs` has an array for each view.
+template <class Array>
+void run_views(const lf::Pipeline& pipeline, const Array& image, nb::handle seed, nb::handle epoch,
+               nb::handle position, const nb::list& outs, nb::handle layout) {
+  const lf::Rng rng = as_rng(seed, epoch, position);
+  std::vector<Output> outputs;
+  std::vector<lf::AnyTensorView> slots;
+  for (const nb::handle out : outs)
+    slots.push_back(outputs.emplace_back(out).slot(as_layout(layout)));
+  if constexpr (std::is_same_v<Array, ImageArray>) {
+    const Pixels source(image);
+    for (const Output& output : outputs) output.check_apart_from(image);
+    const Unlocked unlocked;
+    const ThreadsWorkspace workspace;
+    lf::Image scratch;
+    pipeline.run_views(source.view(scratch), rng, *workspace, slots);
+  } else {
+    const Unlocked unlocked;
+    const ThreadsWorkspace workspace;
+    pipeline.run_views(bytes_of(image), rng, *workspace, slots);
+  }
+}
+
 nb::list draws(const lf::Plan& plan) {
   nb::list list;
   for (const lf::Draw& draw : plan.draws()) {
@@ -85,9 +109,12 @@ nb::list ops(const lf::Plan& plan) {
 
 // The name of the first step to which the seed may matter.
 std::optional<std::string> random_step(const lf::Pipeline& pipeline) {
-  const lf::detail::StepSequence& steps = lf::detail::PipelineAccess::steps(pipeline);
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (steps[i].is_random) return steps[i].name;
+  for (std::size_t place = 0; place < pipeline.view_count(); ++place) {
+    const lf::Pipeline view = pipeline.view(place);
+    const lf::detail::StepSequence& steps = lf::detail::PipelineAccess::steps(view);
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      if (steps[i].is_random) return steps[i].name;
+    }
   }
   return std::nullopt;
 }
@@ -123,6 +150,9 @@ void bind_pipeline(nb::module_& module) {
           },
           any, any, any, any)
       .def("run", run_encoded, nb::arg(), any, any, any, any, any)
+      .def("view", &lf::Pipeline::view)
+      .def("run_views", run_views<ByteArray>, nb::arg(), any, any, any, nb::arg(), any)
+      .def("run_views_on_pixels", run_views<ImageArray>, nb::arg(), any, any, any, nb::arg(), any)
       .def("output_size",
            [](const lf::Pipeline& pipeline) -> nb::object {
              const std::optional<lf::Size> size = pipeline.output_size();

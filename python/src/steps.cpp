@@ -48,6 +48,21 @@ lf::Step lambda(nb::handle step) {
   });
 }
 
+// Each view is a list of steps, or one step.
+lf::Step views(nb::handle step) {
+  const auto is_list = [](nb::handle value) {
+    return nb::isinstance<nb::tuple>(value) || nb::isinstance<nb::list>(value);
+  };
+  const nb::object given = step.attr("transforms");
+  if (!is_list(given)) refuse("transforms", given, "a list with a list of steps for each view");
+  std::vector<std::vector<lf::Step>> lists;
+  for (const nb::handle view : given) {
+    convert(is_list(view) ? nb::borrow(view) : nb::make_tuple(view), "a view",
+            lists.emplace_back());
+  }
+  return lf::Views(std::move(lists));
+}
+
 }  // namespace
 
 lf::Step as_step(nb::handle step) {
@@ -99,6 +114,7 @@ lf::Step as_step(nb::handle step) {
   if (is("TimmRandomErasing")) return read_into(lf::TimmRandomErasing());
   if (is("TrimBorder")) return read_into(lf::TrimBorder(0));
   if (is("TrivialAugmentWide")) return read_into(lf::TrivialAugmentWide());
+  if (is("Views")) return views(step);
   refuse("a step", step, "one of lanefeed's own, or use lanefeed.torch for torchvision's");
 }
 

@@ -9,7 +9,7 @@ import PIL.Image
 
 from .. import _augmentations as ours
 from .._pipeline import Pipeline
-from .._steps import Normalize, Step
+from .._steps import Normalize, Step, Views
 from ._geometry import (
     GEOMETRY,
     Unsupported,
@@ -21,6 +21,7 @@ from ._geometry import (
     range_of,
 )
 from ._recipe import describe, flatten, has_hooks
+from ._views import Views as TorchViews
 
 
 def step_of(transform: Any) -> Step:
@@ -38,12 +39,16 @@ def step_of(transform: Any) -> Step:
 
 def is_ours(transform: Any) -> bool:
     """Lanefeed's own steps on bytes may stand among torchvision's."""
-    return isinstance(transform, Step) and not isinstance(transform, Normalize)
+    return isinstance(transform, Step) and not isinstance(transform, Normalize | Views)
 
 
 def _remedy(transform: Any) -> str:
     if isinstance(transform, type):
         return f", since it is the class itself: write {transform.__name__}(...)"
+    if isinstance(transform, Views):
+        return ", since it is the step of a Pipeline: use lanefeed.torch.Views"
+    if isinstance(transform, TorchViews):
+        return " within another step: make it the recipe's last"
     if isinstance(transform, Pipeline):
         return ": put its steps into the recipe, or give it to lanefeed.Loader"
     for attribute, value in getattr(transform, "__dict__", {}).items():

@@ -10,7 +10,15 @@ from .. import _augmentations as ours
 from .. import _steps as steps
 from ._augmentations import AUGMENTATIONS, is_ours, step_of
 from ._geometry import GEOMETRY, Unsupported, name_of
-from ._recipe import Recipe, append_plain, commutes_with_conversion, objection_to
+from ._recipe import (
+    Recipe,
+    append_plain,
+    commutes_with_conversion,
+    describe,
+    flatten,
+    objection_to,
+)
+from ._views import Views
 
 _FLIPS = steps.RandomHorizontalFlip | steps.RandomVerticalFlip
 _ERASINGS = ours.RandomErasing | ours.TimmRandomErasing
@@ -20,7 +28,11 @@ def append_any(recipe: Recipe, transform: Any) -> Recipe:
     """For `split`. It knows the augmentations as well as the plain steps."""
     name = name_of(transform)
     decodes_grey = name.endswith(".Grayscale") and recipe == Recipe()
-    if recipe.kind == "array" or (decodes_grey and transform.num_output_channels == 1):
+    if recipe.views:
+        raise Unsupported("follows Views, and so gets a list: put it at the end of each view")
+    if type(transform) is Views:
+        result = _with_views(recipe, transform)
+    elif recipe.kind == "array" or (decodes_grey and transform.num_output_channels == 1):
         result = append_plain(recipe, transform)
     elif (
         name in AUGMENTATIONS
@@ -40,7 +52,35 @@ def append_any(recipe: Recipe, transform: Any) -> Recipe:
     return result
 
 
-def _leaves(step: steps.Step) -> Iterator[steps.Step]:
+def _with_views(shared: Recipe, views: Views) -> Recipe:
+    if shared.on_floats:
+        raise Unsupported("follows the erasing of floats: put that into each view")
+    recipes = tuple(_view(shared, *each) for each in enumerate(views.transforms))
+    if not recipes:
+        raise Unsupported("has no views")
+    types = {recipe.dtype for recipe in recipes}
+    if len(types) > 1 and types != {"uint8", "float32"}:
+        raise Unsupported(f"mixes {' and '.join(sorted(types))}: give its views one type")
+    return replace(shared, views=recipes)
+
+
+def _view(shared: Recipe, place: int, transform: Any) -> Recipe:
+    recipe = shared
+    for step in flatten(transform):
+        try:
+            if isinstance(step, Views):
+                raise Unsupported("is a list within a list: give one Views all the transforms")
+            if shared.kind != "pil" and any(getattr(s, "inplace", False) for s in _leaves(step)):
+                raise Unsupported("may change in place the tensor that the other views get")
+            recipe = append_any(recipe, step)
+        except Unsupported as why:
+            raise Unsupported(f"holds {describe(step)} in view {place}, which {why}") from None
+    if recipe.gray and not shared.gray:  # the other views need the colours
+        return replace(recipe, gray=False, geometry=(ours.Grayscale(), *recipe.geometry))
+    return recipe
+
+
+def _leaves(step: Any) -> Iterator[Any]:
     within = getattr(step, "transforms", getattr(step, "ops", None))
     if within is None:
         yield step

@@ -45,6 +45,12 @@ class Recipe:
     statistics: tuple[tuple[float, ...], tuple[float, ...]] | None = None
     # The steps that follow the conversion to floats.
     on_floats: tuple[steps.Step, ...] = ()
+    # After Views, the whole recipe of each view, whose geometry starts with this one's.
+    views: tuple["Recipe", ...] = ()
+
+    @property
+    def outputs(self) -> tuple["Recipe", ...]:
+        return self.views or (self,)
 
     @property
     def channels(self) -> int:
@@ -57,6 +63,9 @@ class Recipe:
 
     @property
     def steps(self) -> tuple[steps.Step, ...]:
+        if self.views:
+            own = tuple(view.steps[len(self.geometry) :] for view in self.views)
+            return (*self.geometry, steps.Views(own))
         if self.dtype == "uint8":
             return self.geometry
         mean, std = self.statistics or (0.0, 1.0)
