@@ -1,7 +1,8 @@
 """What a loader hands out."""
 
 import enum
-from dataclasses import dataclass, fields
+from copy import deepcopy
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,13 +31,17 @@ class Origin:
     # For each view, the fields that are its own.
     outputs: tuple[dict[str, NDArray[Any]], ...]
     source_sizes: NDArray[np.int64]
-    # None in a copy, since a pipeline may hold functions that cannot be pickled.
+    # None once pickled, since a pipeline may hold functions that cannot be pickled.
     pipeline: Pipeline | None
     seed: int
     epoch: int
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Origin, (self.outputs, self.source_sizes, None, self.seed, self.epoch)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Origin":
+        outputs, sizes = deepcopy((self.outputs, self.source_sizes), memo)
+        return replace(self, outputs=outputs, source_sizes=sizes)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

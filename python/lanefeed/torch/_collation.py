@@ -36,7 +36,13 @@ def is_callers(collate_fn: Any) -> bool:
 
 
 def samples_of(images: Any, recipe: Recipe) -> list[Any]:
-    """Each image of an NCHW tensor, as the type that the transform itself would give."""
+    """Each image of an NCHW tensor, as the type that the transform itself would give.
+
+    With views, `images` is a list of such tensors, and each sample is a list too.
+    """
+    if recipe.views:
+        views = map(samples_of, images, recipe.views)
+        return [list(sample) for sample in zip(*views, strict=True)]
     if recipe.kind == "pil":
         return [to_pil_image(image) for image in images]
     if recipe.kind == "array":

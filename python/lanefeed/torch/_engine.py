@@ -14,15 +14,15 @@ from .._batch import Batch
 from .._catalogs import ImageList
 from .._codec import DecodeOptions, read_info
 from .._core import default_threads
-from .._errors import warn
+from .._errors import ArgumentError, warn
 from .._index import SeekIndex
 from .._pipeline import Pipeline
 from .._types import Size
 from . import _pinned
 from ._advice import LoaderInTorchTerms
 from ._collation import in_format, is_callers, samples_of
-from ._datasets import Contents, catalog_of, has_integer_targets
-from ._recipe import installed_pillow
+from ._datasets import USE_ACCELERATE, Contents, catalog_of, has_integer_targets
+from ._recipe import Recipe, installed_pillow
 from ._samplers import Order
 from ._tensors import tensor_of
 
@@ -98,8 +98,8 @@ class Engine:
         self.loader = LoaderInTorchTerms(
             self._catalog,
             pipeline,
-            dtype=recipe.dtype,
-            image_size=pipeline.output_size or self._size_of_first(pipeline),
+            dtype=recipe.common_dtype,
+            image_size=self._size_of_first(pipeline),
             allocate=self._pinned.allocate if self._pinned else None,
             reuse_buffers=self._pinned is None,
             **settings.options,
@@ -118,10 +118,12 @@ class Engine:
         """`batches` are the native ones that make up one of the caller's."""
         # A tensor on the default device could not be pinned.
         with _pinned.on_cpu(self._pins):
-            parts = [self._images_of(batch) for batch in batches]
-            images = parts[0] if len(parts) == 1 else torch.cat(parts)
+            recipe = self.contents.recipe
+            views = zip(*(self._views_of(batch) for batch in batches), strict=True)
+            joined = [parts[0] if len(parts) == 1 else torch.cat(parts) for parts in views]
+            images: Any = joined if recipe.views else joined[0]
             if is_callers(given.collate_fn):
-                each = samples_of(images, self.contents.recipe)
+                each = samples_of(images, recipe)
                 result = given.collate_fn(list(zip(each, self._targets_of(batches), strict=True)))
                 result = in_format(result, given.memory_format)
                 return pin_all(result) if self._pins else result
@@ -131,13 +133,19 @@ class Engine:
             targets = self._collated_targets(batches)
             return [images, pin_all(targets) if self._pins else targets]
 
-    def _images_of(self, batch: Batch) -> Any:
+    def _views_of(self, batch: Batch) -> list[Any]:
+        recipes = self.contents.recipe.views
+        if not recipes:
+            return [self._tensor_of(batch.images, batch, self.contents.recipe)]
+        views = zip(batch.views, recipes, strict=True)
+        return [self._tensor_of(view.images, batch, recipe) for view, recipe in views]
+
+    def _tensor_of(self, array: Any, batch: Batch, recipe: Recipe) -> Any:
         """An NCHW tensor, in the batch's own memory."""
         if self._pinned:
-            dtype = getattr(torch, self.contents.recipe.dtype)
-            images = self._pinned.tensor_of(batch.images, dtype)
+            images = self._pinned.tensor_of(array, getattr(torch, recipe.dtype), batch.images)
         else:
-            images = tensor_of(batch.images)
+            images = tensor_of(array)
         return images.permute(0, 3, 1, 2) if self._settings.options["layout"] == "nhwc" else images
 
     def _targets_of(self, batches: Sequence[Batch]) -> list[Any]:
@@ -164,10 +172,19 @@ class Engine:
                 return before._index
         return SeekIndex(max_bytes=max_bytes)
 
-    def _size_of_first(self, pipeline: Pipeline) -> Size:
+    def _size_of_first(self, pipeline: Pipeline) -> Size | None:
         """Without a crop, a data set of equal images still makes batches."""
+        varying = [view for view in pipeline.views if view.output_size is None]
+        if not varying:
+            return None
         info = read_info(self.contents.samples[0][0], self._settings.decode)
-        return pipeline.plan(info.size, seed=0).output_size
+        size, *others = (view.plan(info.size, seed=0).output_size for view in varying)
+        if any(other != size for other in others):
+            raise ArgumentError(
+                "the views come out at several sizes that their steps do not fix: end each with a "
+                f"crop or a resize to (height, width), or {USE_ACCELERATE}"
+            )
+        return size
 
 
 def _are_equal(one: object, other: object) -> bool:

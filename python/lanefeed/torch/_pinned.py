@@ -38,7 +38,8 @@ class PinnedBuffers:
         self._lent[tensor.data_ptr()] = array.base
         return array
 
-    def tensor_of(self, images: Any, dtype: Any) -> Any:
-        """The allocator's tensor under the array `images`, in that shape."""
-        memory = self._lent[images.ctypes.data]
-        return memory[: images.nbytes].view(dtype).view(images.shape)
+    def tensor_of(self, images: Any, dtype: Any, first: Any) -> Any:
+        """The allocator's tensor under the array `images`. The array `first` starts its buffer."""
+        memory = self._lent[first.ctypes.data]
+        start = images.ctypes.data - first.ctypes.data
+        return memory[start : start + images.nbytes].view(dtype).view(images.shape)

@@ -49,8 +49,10 @@ class Recipe:
     views: tuple["Recipe", ...] = ()
 
     @property
-    def outputs(self) -> tuple["Recipe", ...]:
-        return self.views or (self,)
+    def common_dtype(self) -> DType | None:
+        """None if the views differ in it."""
+        first, *others = {view.dtype for view in self.views or (self,)}
+        return None if others else first
 
     @property
     def channels(self) -> int:
