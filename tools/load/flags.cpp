@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <limits>
 #include <string_view>
+#include <utility>
 
 #include "lanefeed/core/detail/fields.hpp"
 
@@ -272,6 +273,7 @@ std::string help_text() {
       continue;
     }
     std::string lead = "  " + std::string(flag.name) + " " + std::string(flag.value);
+    if (lead.size() >= column) text += std::exchange(lead, "") + "\n";
     for (const std::string_view line : lf::detail::fields_of(flag.help, '\n')) {
       lead.resize(column, ' ');
       text += lead + std::string(line) + "\n";
