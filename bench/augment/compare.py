@@ -2,7 +2,6 @@
 
 import importlib
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,14 +14,11 @@ from harness.arguments import Parser
 from harness.load import peak_mb
 from harness.page import Page
 from harness.rounds import alternate, ratios, with_quartiles
+from harness.torch_loaders import method, ours, stock
 from harness.versions import torchvision_versions
 from torchvision import transforms
 from torchvision.datasets import ImageFolder
 
-import lanefeed.torch
-
-BATCH_SIZE = 25
-WARM_EPOCHS = 3
 STATISTICS = timm.data.IMAGENET_DEFAULT_MEAN, timm.data.IMAGENET_DEFAULT_STD
 JITTER = "timm's default"
 
@@ -74,26 +70,6 @@ def albumentations_dataset(photos: Path) -> Any:
     )
 
 
-def sample_seconds(loader: Any, epochs: int = 1) -> float:
-    """Of CPU time, on all of the process's threads."""
-    start = time.process_time()
-    count = sum(len(images) for _ in range(epochs) for images, _ in loader)
-    return (time.process_time() - start) / count
-
-
-def stock(dataset: Any) -> list[float]:
-    return [sample_seconds(torch.utils.data.DataLoader(dataset, BATCH_SIZE, shuffle=True))]
-
-
-def ours(dataset: Any, stages: list[Any]) -> list[float]:
-    """A new loader's first epoch, in which it fills its index, and the later ones."""
-    loader = lanefeed.torch.DataLoader(dataset, BATCH_SIZE, shuffle=True, num_workers=1)
-    seconds = [sample_seconds(loader), sample_seconds(loader, WARM_EPOCHS)]
-    stages.append(loader.report().stage_seconds)
-    loader.close()
-    return seconds
-
-
 def add_speed(page: Page, photos: Path, rounds: int) -> None:
     stages: dict[str, list[Any]] = {}
     contenders: dict[str, Callable[[], list[float]]] = {
@@ -121,12 +97,7 @@ def add_speed(page: Page, photos: Path, rounds: int) -> None:
             ]
         rows.append([*row, f"{median(s.augment / s.total for s in stages[name]):.0%}"])
 
-    page.text(f"""Both loaders get the same ImageFolder and transform, and make shuffled float32
-        batches of {BATCH_SIZE} from files in the page cache. PyTorch's DataLoader works in the main
-        thread, and `lanefeed.torch.DataLoader` has one worker. Each round makes a new one, which
-        fills its seek index in the first epoch and has it warm for {WARM_EPOCHS} more. They
-        alternate for {rounds} rounds. Times are the process's CPU time for a sample. Figures are
-        medians with quartiles, and ratios are within a round.""")
+    page.text(method(rounds))
     page.bullets(
         "timm's default is `create_transform(224, is_training=True)`: a crop, a flip and colour "
         "jitter.",

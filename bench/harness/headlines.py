@@ -30,6 +30,11 @@ ROWS: list[tuple[str, str, Callable[[Mapping[str, float]], str]]] = [
         "DeiT's recipe in float32, in the first epoch and later",
         lambda f: f"{epochs(f, 'DeiT')} PyTorch's DataLoader",
     ),
+    (
+        "views",
+        "DINOv2's ten views in float32, in the first epoch and later",
+        lambda f: f"{epochs(f, 'DINOv2')} PyTorch's DataLoader",
+    ),
     ("recipe", "A training sample with the index off", lambda f: against(f, PILLOW)),
     (
         "seek-index",

@@ -1,0 +1,105 @@
+"""Times DINOv2's ten views of a sample in float32, on one thread, and watches their memory."""
+
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import torch
+from harness.arguments import Parser
+from harness.load import peak_mb
+from harness.page import Page
+from harness.rounds import alternate, ratios, with_quartiles
+from harness.torch_loaders import method, ours, stock
+from harness.versions import torchvision_versions
+from torchvision import transforms
+from torchvision.datasets import ImageFolder
+
+import lanefeed.torch
+
+STAGES = ("source", "decode", "resize", "augment", "collate")
+EARLY_EPOCHS = 5
+
+
+def view(size: int, scale: tuple[float, float], blur: float, *more: Any) -> Any:
+    bicubic = transforms.InterpolationMode.BICUBIC
+    return transforms.Compose(
+        [
+            transforms.RandomResizedCrop(size, scale, interpolation=bicubic),
+            transforms.RandomHorizontalFlip(),
+            transforms.RandomApply([transforms.ColorJitter(0.4, 0.4, 0.2, 0.1)], 0.8),
+            transforms.RandomGrayscale(0.2),
+            transforms.RandomApply([transforms.GaussianBlur(9)], blur),
+            *more,
+            transforms.ToTensor(),
+            transforms.Normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
+        ]
+    )
+
+
+def recipe() -> Any:
+    """The same as lanefeed-load's."""
+    second = view(224, (0.32, 1), 0.9, transforms.RandomSolarize(128, 0.2))
+    return lanefeed.torch.Views([view(224, (0.32, 1), 0), second, *[view(96, (0.05, 0.32), 0.5)] * 8])
+
+
+def add_speed(page: Page, photos: Path, rounds: int) -> None:
+    dataset = ImageFolder(photos, recipe())
+    stages: list[Any] = []
+    contenders = {"ours": partial(ours, dataset, stages), "stock": partial(stock, dataset)}
+    runs = alternate(contenders, rounds, warm_up=True)
+
+    page.text("""The recipe is [DINOv2's](../views.md#dinov2s-recipe): two views of 224 pixels and
+        eight of 96, with colour jitter and torchvision's blur.""")
+    page.text(method(rounds))
+    theirs = [run[0] for run in runs["stock"]]
+    rows = [["PyTorch's", with_quartiles(theirs, 0, scale=1e6), ""]]
+    for part, (epoch, when, least) in enumerate(
+        [("first", "in the first epoch", 8), ("later", "warm", 10)]
+    ):
+        seconds = [run[part] for run in runs["ours"]]
+        within = ratios(theirs, seconds)
+        times = with_quartiles(seconds, 0, scale=1e6)
+        rows.append([f"Lanefeed's, {when}", times, with_quartiles(within, 2)])
+        page.record.figures[f"DINOv2, {epoch}"] = median(within)
+        what = f"DINOv2's views, {when}, over PyTorch's"
+        page.target(what, "at least", least, "×", median(within))
+    page.table(["loader", "µs a sample", "speed-up"], rows)
+    shares = (f"{name} {median(getattr(s, name) / s.total for s in stages):.0%}" for name in STAGES)
+    page.text(f"Lanefeed's time, over all its epochs: {', '.join(shares)}.")
+
+
+def add_memory(page: Page, photos: Path, epochs: int) -> None:
+    batches_mb = 3 * 16 * 3 * (2 * 224**2 + 8 * 96**2) * 4 / 1e6
+    page.heading("Memory")
+    page.text(f"""The peak resident size of `lanefeed-load --recipe dino`, of which three batches of
+        16 take {batches_mb:.1f} MB. The rest includes the program and the seek index.""")
+    rows, rests = [], {}
+    for threads, count in ((1, EARLY_EPOCHS), (16, EARLY_EPOCHS), (2, EARLY_EPOCHS), (2, epochs)):
+        flags = f"--recipe dino --batch-size 16 --prefetch 2 --threads {threads} --epochs {count}"
+        peak = peak_mb(photos, flags)
+        rests[f"with {threads}, for {count} epochs"] = rest = (peak - batches_mb) / threads
+        rows.append([str(threads), str(count), f"{peak:.1f}", f"{rest:.1f}"])
+    page.table(["threads", "epochs", "peak, MB", "the rest, MB a thread"], rows)
+    page.target("Memory for each thread that makes views", "at most", 32, " MB", rests)
+    growth = rests[f"with 2, for {epochs} epochs"] - rests[f"with 2, for {EARLY_EPOCHS} epochs"]
+    what = f"That memory's growth from epoch {EARLY_EPOCHS} to {epochs}"
+    page.target(what, "at most", 2, " MB", growth)
+
+
+def main() -> None:
+    parser = Parser("views", __doc__, rounds=5, photos=True)
+    parser.add_count("--epochs", 100, "epochs over which the memory must stay flat")
+    options = parser.parse()
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+
+    page = Page("views", "Ten views from one decode", options)
+    add_speed(page, options.photos, options.rounds)
+    add_memory(page, options.photos, options.epochs)
+    page.record.facts |= torchvision_versions()
+    page.publish()
+
+
+if __name__ == "__main__":
+    main()
