@@ -135,6 +135,7 @@ TEST_CASE("the steps before Views are drawn and run once, and each view draws fo
 TEST_CASE("the fingerprint tells where each view's steps begin and end") {
   const lf::RandomHorizontalFlip flip;
   const Pipeline two = with_views({}, {{flip}, {flip}});
+  support::check_has(two.describe(), "Views(View(RandomHorizontalFlip(p=0.5), times=2))");
   std::set<std::uint64_t> prints;
   for (const Pipeline& pipeline :
        {Pipeline{flip}, with_views({}, {Steps{flip}}), with_views({flip}, {Steps()}), two,

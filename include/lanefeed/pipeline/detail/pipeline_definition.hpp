@@ -122,16 +122,31 @@ struct PipelineDefinition {
     signature.add_call(step.name, step.options);
   }
 
+  static Signature sign_view(const StepSequence& view) {
+    Signature list;
+    for (std::size_t i = 0; i < view.size(); ++i) {
+      if (!view[i].views.empty()) fail<ArgumentError>("Views cannot hold another Views");
+      list.add_call(view[i].name, view[i].options);
+    }
+    return list;
+  }
+
+  // Equal views in a row are named once, with their number.
+  static Signature sign_views(const std::vector<std::vector<Step>>& lists) {
+    Signature all;
+    for (std::size_t first = 0, end = 0; first < lists.size(); first = end) {
+      Signature list = sign_view(StepSequence(lists[first]));
+      while (end < lists.size() && sign_view(StepSequence(lists[end])).hash() == list.hash()) ++end;
+      if (end - first > 1) list.add("times", {static_cast<double>(end - first)});
+      all.add_call("View", list);
+    }
+    return all;
+  }
+
   void define_views(const StepLogic& step) {
-    Signature lists;
+    signature.add_call(step.name, sign_views(step.views));
     for (std::size_t i = 0; i < step.views.size(); ++i) {
       const StepSequence own(step.views[i]);
-      Signature list;
-      for (std::size_t k = 0; k < own.size(); ++k) {
-        if (!own[k].views.empty()) fail<ArgumentError>("Views cannot hold another Views");
-        list.add_call(own[k].name, own[k].options);
-      }
-      lists.add_call("View", list);
       for_view(i, [&] {
         const std::uint64_t stream = std::uint64_t{step.key} << 32 | i;
         auto view = std::make_shared<PipelineDefinition>(steps.followed_by(own, stream), options);
@@ -141,7 +156,6 @@ struct PipelineDefinition {
         views.push_back(std::move(view));
       });
     }
-    signature.add_call(step.name, lists);
     output_size = views[0]->output_size;
     final_channels = views[0]->final_channels;
     for (const auto& view : views) {
