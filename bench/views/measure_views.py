@@ -40,7 +40,9 @@ def view(size: int, scale: tuple[float, float], blur: float, *more: Any) -> Any:
 def recipe() -> Any:
     """The same as lanefeed-load's."""
     second = view(224, (0.32, 1), 0.9, transforms.RandomSolarize(128, 0.2))
-    return lanefeed.torch.Views([view(224, (0.32, 1), 0), second, *[view(96, (0.05, 0.32), 0.5)] * 8])
+    return lanefeed.torch.Views(
+        [view(224, (0.32, 1), 0), second, *[view(96, (0.05, 0.32), 0.5)] * 8]
+    )
 
 
 def add_speed(page: Page, photos: Path, rounds: int) -> None:

@@ -38,7 +38,9 @@ def dino_view(size, scale, *last):
 
 def dino(*last):
     second = dino_view(24, (0.32, 1), v2.RandomSolarize(128, 0.2), *last)
-    return Views([dino_view(24, (0.32, 1), *last), second, *[dino_view(12, (0.05, 0.32), *last)] * 3])
+    return Views(
+        [dino_view(24, (0.32, 1), *last), second, *[dino_view(12, (0.05, 0.32), *last)] * 3]
+    )
 
 
 @pytest.mark.parametrize(

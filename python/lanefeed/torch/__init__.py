@@ -16,6 +16,14 @@ from ._views import Views
 from ._workers import worker_init_fn
 
 # A star import must not hide the built-in `compile`.
-__all__ = ["Comparison", "DataLoader", "ImageFiles", "Views", "accelerate", "compare", "worker_init_fn"]
+__all__ = [
+    "Comparison",
+    "DataLoader",
+    "ImageFiles",
+    "Views",
+    "accelerate",
+    "compare",
+    "worker_init_fn",
+]
 
 _publish(globals(), [*__all__, "compile"])

@@ -10,7 +10,7 @@ from ._hooks.compose import run_steps
 
 
 class Views:
-    """Calls each of `transforms` on the same input, in their order, and returns the list of results.
+    """Calls each of `transforms` in turn on the same input, and returns the list of results.
 
     Each call makes its own draws, so `Views([crop] * 2)` gives two different crops. It works in
     plain PyTorch, whose loader collates it into a list with one batch for each view. Under
