@@ -43,7 +43,8 @@ def total(estimates: Iterable[Estimate]) -> Estimate:
 
 def window_cycles(windows: Iterable[str], core: Core) -> list[int]:
     words = [window.split() for window in windows]
-    lines = assembly({word for each in words for word in each if word[0] not in "!<"}, core.triple)
+    codes = {word for word in set().union(*words) if word[0] not in "!<"}
+    lines = assembly(codes, core.triple, core.llvm_name)
     numbers = {line: str(number) for number, line in enumerate(sorted(set(lines.values())))}
     renamed = {code: numbers[line] for code, line in lines.items()}
     listed = (" ".join([renamed.get(word, word) for word in each]) for each in words)

@@ -1,9 +1,9 @@
 // schedule TRIPLE CPU WIDTH: runs windows of a trace through llvm-mca's simulated core,
 // behind front_end.hpp, and prints the cycles of each.
 //
-// Its input is assembly with one instruction on each line, an empty line, and then a line for each
-// window. A window lists the instructions' line numbers, from 0. "!" comes before a mispredicted
-// branch, and "<N" before a load of what was stored N steps earlier.
+// Its input is a line of assembly for each traced instruction, an empty line, and then a line for
+// each window. A window lists line numbers, from 0. "!" comes before a mispredicted branch, and
+// "<N" before a load of what was stored N steps earlier.
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCInstrAnalysis.h>
@@ -82,11 +82,17 @@ class Collector final : public llvm::MCStreamer {
   Core& core_;
 };
 
-Instructions read_assembly(Core& core) {
+struct Assembly {
+  Instructions instructions;
+  // Where each line's instructions start, and where the last one's end.
+  std::vector<std::size_t> lines = {0};
+};
+
+Assembly read_assembly(Core& core) {
+  Assembly assembly;
   std::string text;
-  std::size_t lines = 0;
-  for (std::string line; std::getline(std::cin, line) && !line.empty(); ++lines)
-    text += line + "\n";
+  for (std::string line; std::getline(std::cin, line) && !line.empty(); text += line + "\n")
+    assembly.lines.push_back(assembly.lines.back() + 1 + std::count(line.begin(), line.end(), ';'));
   llvm::SourceMgr source;
   source.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text), {});
   const llvm::MCTargetOptions options;
@@ -101,9 +107,10 @@ Instructions read_assembly(Core& core) {
   const Owned<llvm::MCTargetAsmParser> target_parser(
       core.target.createMCAsmParser(*core.subtarget, *parser, *core.opcodes, options));
   parser->setTargetParser(*target_parser);
-  if (parser->Run(false) || collector.instructions.size() != lines)
-    fail("not every line is one instruction of " + core.cpu);
-  return std::move(collector.instructions);
+  if (parser->Run(false) || collector.instructions.size() != assembly.lines.back())
+    fail("not all of this is code for " + core.cpu);
+  assembly.instructions = std::move(collector.instructions);
+  return assembly;
 }
 
 // The matrix tiles of SME and the debug registers of x86, which no traced code touches.
@@ -121,7 +128,7 @@ struct Windows {
   std::vector<std::size_t> ends;
 };
 
-Windows read_windows(const Core& core, const Instructions& instructions) {
+Windows read_windows(const Core& core, const Assembly& assembly) {
   const std::vector<llvm::MCPhysReg> links = unused_registers(*core.registers);
   // For each link, the last load that needs its store.
   std::vector<std::size_t> busy_until(links.size());
@@ -141,13 +148,18 @@ Windows read_windows(const Core& core, const Instructions& instructions) {
   for (std::string line; std::getline(std::cin, line); windows.ends.push_back(steps.size())) {
     std::istringstream words(line);
     TracedStep step;
+    std::vector<std::size_t> traced;  // the window's steps, without those that a line adds
     for (std::string word; words >> word;) {
       if (word == "!") {
         step.mispredicted = true;
       } else if (word[0] == '<') {
-        step.reads = link_to(steps.size() - std::stoul(word.substr(1)));
+        step.reads = link_to(traced.at(traced.size() - std::stoul(word.substr(1))));
       } else {
-        step.instruction = instructions.at(std::stoul(word)).get();
+        const std::size_t number = std::stoul(word), last = assembly.lines.at(number + 1) - 1;
+        for (std::size_t i = assembly.lines[number]; i < last; ++i)
+          steps.push_back({assembly.instructions[i].get()});
+        step.instruction = assembly.instructions[last].get();
+        traced.push_back(steps.size());
         steps.push_back(std::exchange(step, {}));
       }
     }
@@ -184,8 +196,8 @@ int main(int count, char** arguments) {
   const auto width = static_cast<unsigned>(std::stoul(arguments[3]));
   std::ios::sync_with_stdio(false);
   bench::Core core{arguments[1], arguments[2]};
-  const bench::Instructions instructions = bench::read_assembly(core);
-  const bench::Windows windows = bench::read_windows(core, instructions);
+  const bench::Assembly assembly = bench::read_assembly(core);
+  const bench::Windows windows = bench::read_windows(core, assembly);
   const std::vector<unsigned> retired_at = bench::retirements(core, windows, width);
   unsigned before = 0;
   for (const std::size_t end : windows.ends) {
