@@ -112,7 +112,10 @@ def hostile_files() -> dict[str, tuple[str, bytes]]:
             claiming(8000)[:-2] + last_scan * 100_000 + b"\xff\xd9",
         ),
         "PNG of 60000×60000 that inflates to 4 GiB": ("a.png", png(60000, (b"IDAT", bomb))),
-        "PNG of 100×100 that inflates to 4 GiB": ("a.png", png(100, (b"IDAT", bomb))),
+        "sound PNG of 100×100 whose surplus inflates to 4 GiB": (
+            "a.png",
+            png(100, (b"IDAT", bomb)),
+        ),
         "sound PNG whose text inflates to 4 GiB": (
             "a.png",
             png(1, text, (b"IDAT", zlib.compress(b"\0\0"))),

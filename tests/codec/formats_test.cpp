@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "codec/decoding.hpp"
+#include "lanefeed/codec/detail/arbiter.hpp"
 #include "support/exif.hpp"
 #include "support/jpeg.hpp"
 #include "support/png.hpp"
@@ -55,6 +56,19 @@ class PatternDecoder final : public lf::CustomDecoder {
   }
 };
 
+// Takes any file of 12 bytes or more for a white image of 10x10.
+class WhiteArbiter final : public lf::detail::Arbiter {
+ public:
+  std::optional<lf::Size> read_size(lf::Bytes bytes) const override {
+    if (bytes.size() < 12) throw lf::DataError("the arbiter agrees");
+    return lf::Size{10, 10};
+  }
+
+  void decode(lf::Bytes /*bytes*/, lf::ImageView<std::uint8_t> rgb) const override {
+    for (int y = 0; y < 10; ++y) std::fill_n(rgb.row(y), 30, 255);
+  }
+};
+
 }  // namespace
 
 TEST_CASE("a file that is not a supported image gets an error that says what it is") {
@@ -102,6 +116,30 @@ TEST_CASE("a custom decoder gets what the built-in ones do not support, within t
 
   options.max_pixels = 19;
   check_has(decode_error(bmp, options), "max_pixels");
+}
+
+TEST_CASE("an arbiter gets what is refused, even with accept_truncated, and what is estimated") {
+  lf::DecodeOptions options = accepting_truncated();
+  options.custom_decoders = {std::make_shared<WhiteArbiter>()};
+  const lf::Image white = draw({10, 10}, 3, [](int, int, int) { return 255; });
+  JpegOptions progressive;
+  progressive.scans = JpegScans::progressive;
+  ByteVector jpeg = make_jpeg({10, 10}, 0, progressive);
+  check_decodes_to(jpeg, decode_with_libjpeg(jpeg), options);
+  const ByteVector scan = {0xFF, 0xDA};
+  jpeg.erase(std::find_end(jpeg.begin(), jpeg.end(), scan.begin(), scan.end()), jpeg.end());
+  check_decodes_to(jpeg, white, options);
+  append(jpeg, {0xFF, 0xD9});
+  check_decodes_to(jpeg, white, options);
+  jpeg.resize(9);
+  check_has(decode_error(jpeg, options), "cut short inside its header; the arbiter agrees");
+
+  // The error comes at the sixth row.
+  ByteVector png = encode_png(make_picture({10, 10}));
+  png[48 + 31 * 5] = 9;
+  CHECK(same_pixels(lf::decode(png, options), white));
+  options.max_pixels = 99;
+  check_has(decode_error(png, options), "max_pixels");
 }
 
 TEST_CASE("the decoder refuses a wrong call, and writes only inside the destination") {
@@ -236,10 +274,19 @@ TEST_CASE("a PNG's EXIF orientation applies") {
 TEST_CASE("a cut-short PNG is refused, or with the option is black where it stops") {
   const lf::Image picture = make_picture({10, 10});
   const ByteVector png = encode_png(picture);
-  // Only the end chunk's checksum may be missing.
-  for (std::size_t size = 1; size < png.size() - 4; ++size) {
-    const ByteVector cut(png.data(), png.data() + size);
+  // Two checksums and the end chunk follow the last row.
+  const std::size_t needed = png.size() - 20;
+  for (std::size_t size = 1; size < png.size(); ++size) {
+    CAPTURE(size);
+    ByteVector cut(png.data(), png.data() + size);
+    if (size >= needed) {
+      CHECK(same_pixels(lf::decode(cut), picture));
+      continue;
+    }
     check_has(error_of([&] { lf::Decoder().open(cut); }), "cut short");
+    // In a stored block, zeros would pass for the lost rows.
+    cut.resize(png.size());
+    if (size > 48) check_has(error_of([&] { lf::Decoder().open(cut); }), "cut short");
   }
   // The rows start at byte 48, and take 31 bytes each.
   const ByteVector cut(png.data(), png.data() + 48 + 31 * 6 + 9);
@@ -268,8 +315,12 @@ TEST_CASE("a PNG is never inflated far past its size") {
   // Inflating this text would be an error.
   options.chunks = png_chunk("zTXt", bytes_of("note\0\0not zlib"sv));
   check_decodes_to(encode_png(picture, options), picture);
+  // Reading this surplus would be an error too: its second block has a wrong length.
   options.surplus = 100'000;
-  check_has(decode_error(encode_png(picture, options)), "inflates to far more than its size");
+  options.chunks = {};
+  ByteVector png = encode_png(picture, options);
+  png[48 + 65535 + 1] ^= 1;
+  check_decodes_to(png, picture);
 }
 
 #else

@@ -10,6 +10,7 @@
 
 #include "codec/decoding.hpp"
 #include "support/exif.hpp"
+#include "support/seeking.hpp"
 
 namespace lf = lanefeed;
 using namespace support;
@@ -51,6 +52,18 @@ ByteVector with_frame_bytes(std::size_t at, const ByteVector& values) {
   ByteVector jpeg = make_jpeg({16, 16});
   std::copy(values.begin(), values.end(), &jpeg[find_markers(jpeg, 0xC0)[0] + at]);
   return jpeg;
+}
+
+ByteVector joined(ByteVector front, const ByteVector& back) {
+  append(front, back);
+  return front;
+}
+
+// What stands in place of lost bytes.
+std::vector<ByteVector> paddings(std::size_t size) {
+  ByteVector text;
+  while (text.size() < size) append(text, bytes_of("<p>Hosted for free</p>\r\n"));
+  return {ByteVector(size, 0), ByteVector(size, ' '), ByteVector(size, 0xFF), text};
 }
 
 template <class Call>
@@ -168,16 +181,120 @@ TEST_CASE(
   }
 }
 
-TEST_CASE("a JPEG cut anywhere is refused when it is opened, whatever the crop") {
+TEST_CASE("a JPEG cut anywhere in its coded data is refused when it is opened, whatever the crop") {
   for (const JpegScans scans : {JpegScans::single, JpegScans::progressive}) {
     // The thumbnail's own end marker must not pass for the image's.
     const ByteVector jpeg = with_exif(make_jpeg({16, 16}, 0, with_scans(scans)), make_jpeg({1, 1}));
     lf::Decoder decoder;
-    for (std::size_t size = 1; size < jpeg.size(); ++size) {
+    // Only a single scan shows that it is whole without the end marker.
+    const std::size_t needed = jpeg.size() - (scans == JpegScans::single ? 2 : 0);
+    for (std::size_t size = 1; size < needed; ++size) {
       check_has(error_of([&] { decoder.open(front_of(jpeg, size)); }), "cut short");
     }
     CHECK(decoder.open(jpeg).size == lf::Size{16, 16});
   }
+}
+
+TEST_CASE("a single scan needs no end marker, but padding does not make up for lost data") {
+  // A flat area's codes are all zeros if the tables are made for it.
+  const lf::Image photo = make_picture({64, 48});
+  for (int turn = 0; turn < 48; ++turn) {
+    CAPTURE(turn);
+    JpegOptions options = with_scans(JpegScans::single, samplings[turn % 3]);
+    options.optimized_tables = turn % 2 == 0;
+    options.restart_interval = turn % 5 == 0 ? 5 : 0;
+    const lf::Image picture =
+        draw({17 + turn, 48}, turn % 7 == 0 ? 1 : 3, [&](int x, int y, int c) {
+          return turn % 4 < 2 && y >= 16 ? 255 : sample_at(photo, x, y, c);
+        });
+    const ByteVector full = encode_jpeg(picture, options);
+    const lf::Image expected = decode_with_libjpeg(full);
+    const std::size_t coded = full.size() - find_markers(full, 0xDA)[0];
+    for (const std::size_t size : {0, 2, 3000}) {
+      for (const ByteVector& padding : paddings(size)) {
+        REQUIRE(
+            same_pixels(lf::decode(joined(front_of(full, full.size() - 2), padding)), expected));
+        check_has(decode_error(joined(front_of(full, full.size() - coded / 2), padding)),
+                  "cut short");
+      }
+    }
+  }
+
+  lf::Decoder decoder;
+  const ByteVector full = make_jpeg({16, 16});
+  const ByteVector unmarked = front_of(full, full.size() - 2);
+  decoder.open(unmarked);
+  check_has(lf::detail::damage(decoder), "no end marker");
+}
+
+TEST_CASE(
+    "a trailer in place of the end marker is refused where Pillow reads it, unless accepted") {
+  const ByteVector trailer = {'S', 'E', 'F', 'T', 0xFF, 0xC4, 0, 3, 99, 0xFF, 0x3F, 1, 2};
+  for (const JpegScans scans :
+       {JpegScans::single, JpegScans::progressive, JpegScans::one_per_component}) {
+    const ByteVector full = make_jpeg({40, 30}, 0, with_scans(scans));
+    const ByteVector unmarked = front_of(full, full.size() - 2);
+    check_has(decode_error(joined(unmarked, trailer)), "bad marker (FF 3F)");
+    check_decodes_to(joined(unmarked, trailer), decode_with_libjpeg(full), accepting_truncated());
+    if (scans != JpegScans::single) continue;
+    check_has(decode_error(joined(front_of(unmarked, 65536 - 11), trailer)),
+              "after its pixel data");
+    check_decodes_to(joined(front_of(unmarked, 65536 - 10), trailer), decode_with_libjpeg(full));
+  }
+}
+
+TEST_CASE("neither the window, the decoder nor the index changes whether a JPEG fails") {
+  int failures = 0;
+  constexpr int turns = 240;
+  for (int turn = 0; turn < turns; ++turn) {
+    CAPTURE(turn);
+    lf::Rng rng(turn);
+    JpegOptions kind =
+        with_scans(static_cast<JpegScans>(std::max(turn % 6 - 3, 0)), samplings[rng.below(4)]);
+    kind.restart_interval = rng.below(3) == 0 ? 2 : 0;
+    kind.arithmetic = rng.below(12) == 0;
+    ByteVector jpeg = make_jpeg({48, 40}, turn, kind);
+    const std::size_t at = rng.below(jpeg.size() - 1);
+    const auto byte = static_cast<std::uint8_t>(rng.below(256));
+    switch (rng.below(5)) {
+      case 0:
+        jpeg[at] = byte;
+        break;
+      case 1:
+        jpeg = with_inserted(jpeg, at, {0xFF, byte});
+        break;
+      case 2:
+        jpeg.resize(at);
+        break;
+      case 3:
+        jpeg = joined(front_of(jpeg, at), {0xFF, 0xD9});
+        break;
+      default:
+        jpeg = joined(front_of(jpeg, jpeg.size() - 2 - rng.below(3)), {byte, 0xFF, byte});
+    }
+    // With no index, our own decoder takes only larger files.
+    jpeg.resize(jpeg.size() + 12'000 * rng.below(2));
+
+    std::vector<std::string> errors;
+    const lf::DecodeOptions indexed = with_index();
+    for (lf::DecodeOptions options : {libjpeg_alone(), lf::DecodeOptions(), indexed, indexed}) {
+      options.accept_truncated = turn % 5 == 0;
+      options.max_pixels = 1 << 14;
+      for (int which = 0; which < 3; ++which) {
+        errors.push_back(error_of([&] {
+          lf::Decoder decoder;
+          const lf::Size size = decoder.open(jpeg, options).size;
+          const lf::Rect windows[] = {
+              random_window(size, rng), {0, 0, 1, 1}, {0, 0, size.width, size.height}};
+          lf::Image image(windows[which].size(), 3);
+          decoder.decode(windows[which], image);
+        }));
+      }
+    }
+    REQUIRE(errors == std::vector<std::string>(errors.size(), errors[0]));
+    failures += errors[0] != "(no error)" ? 1 : 0;
+  }
+  CHECK((failures > turns / 4 && failures < turns * 3 / 4));
 }
 
 TEST_CASE("with the option, a cut-short JPEG decodes as far as it goes") {

@@ -9,10 +9,13 @@
 #include <cstring>
 #include <memory>
 #include <optional>
+#include <utility>
 
+#include "lanefeed/codec/detail/arbiter.hpp"
 #include "lanefeed/codec/detail/convert_color.hpp"
 #include "lanefeed/codec/detail/custom_format.hpp"
 #include "lanefeed/codec/detail/jpeg_decoder.hpp"
+#include "lanefeed/codec/detail/library_memory.hpp"
 #include "lanefeed/codec/detail/optional_formats.hpp"
 #include "lanefeed/codec/detail/orientation.hpp"
 #include "lanefeed/codec/detail/sniff.hpp"
@@ -25,6 +28,11 @@ namespace detail {
 
 class DecoderState final : private RowReader {
  public:
+  DecoderState() = default;
+  DecoderState(const DecoderState&) = delete;
+  DecoderState& operator=(const DecoderState&) = delete;
+  ~DecoderState() { release_scratch(); }
+
   ImageInfo open(Bytes bytes, const DecodeOptions& options) {
     close();
     if (options.color != Color::gray && options.color != Color::rgb &&
@@ -37,8 +45,10 @@ class DecoderState final : private RowReader {
     }
     const Sniffed sniffed = sniff(bytes);
     const char* name = sniffed.content == Content::not_an_image ? "custom" : sniffed.name;
-    const Opened opened = open_format(sniffed, bytes, options);
-    check_image(opened.image, name, options);
+    bytes_ = bytes;
+    if (options.color != Color::index) arbiter_ = find_arbiter(options);
+    const Opened opened = open_checked(sniffed, options);
+    library_memory_.note_image(opened.image.library_bytes);
     if (options.color == Color::index && !opened.format->switch_to_ids()) {
       fail<DataError>("the image is %s, but ids are read only from a palette or grey PNG", name);
     }
@@ -120,14 +130,17 @@ class DecoderState final : private RowReader {
     rows_left_ = 0;
     jpeg_.drop_index();
     custom_.drop_decoder();
+    arbiter_.reset();
   }
 
   void release_scratch() {
     close();
+    const std::size_t held = scratch_bytes();
     jpeg_.release_scratch();
     stored_rows_.release();
     converted_ = Image();
     turned_ = Image();
+    library_memory_.give_back(held);
   }
 
  private:
@@ -137,6 +150,24 @@ class DecoderState final : private RowReader {
   };
 
   static constexpr int copied_strip = 16;
+
+  Opened open_checked(Sniffed sniffed, const DecodeOptions& options) {
+    try {
+      const Opened opened = open_format(sniffed, bytes_, options);
+      check_size(opened.image, options);
+      if (opened.image.lacks_end && (arbiter_ || !options.accept_truncated)) {
+        opened.format->check_whole();
+      }
+      return opened;
+    } catch (const DataError& refusal) {
+      const bool is_built_in =
+          sniffed.content != Content::other_image && sniffed.content != Content::not_an_image;
+      if (!arbiter_ || !is_built_in) throw;
+      const Opened opened{&custom_, custom_.appeal(bytes_, arbiter_, refusal)};
+      check_size(opened.image, options);
+      return opened;
+    }
+  }
 
   Opened open_format(Sniffed sniffed, Bytes bytes, const DecodeOptions& options) {
     try {
@@ -160,8 +191,7 @@ class DecoderState final : private RowReader {
                                                     : "libwebp (LANEFEED_WITH_WEBP)");
   }
 
-  static void check_image(const StoredImage& image, const char* name,
-                          const DecodeOptions& options) {
+  static void check_size(const StoredImage& image, const DecodeOptions& options) {
     const std::uint64_t pixels = std::uint64_t{image.width} * image.height;
     if (pixels > options.max_pixels) {
       fail<DataError>("the image has %" PRIu32 "x%" PRIu32 " pixels, over the limit of %" PRIu64
@@ -173,16 +203,42 @@ class DecoderState final : private RowReader {
                       " pixels: each side must be from 1 to %d",
                       image.width, image.height, max_side);
     }
-    if (image.truncated && !options.accept_truncated) {
-      fail<DataError>("the %s is cut short: it has no end marker (accept_truncated loads it)",
-                      name);
-    }
   }
 
   void start(Rect stored_window) {
     rows_left_ = 0;
-    format_->start(stored_window);
+    unread_ = stored_window;
+    try {
+      format_->start(stored_window);
+      if (arbiter_ && format_ == &jpeg_ && jpeg_.is_estimated()) {
+        fail<DataError>("the progressive JPEG lacks some of its scans");
+      }
+    } catch (const DataError& refusal) {
+      if (!hand_to_arbiter(refusal)) throw;
+    }
     rows_left_ = stored_window.height;
+  }
+
+  ImageView<const std::uint8_t> read_stored(int count) {
+    try {
+      return format_->read(count);
+    } catch (const DataError& refusal) {
+      if (!hand_to_arbiter(refusal)) throw;
+      return format_->read(count);
+    }
+  }
+
+  // Has the arbiter give the unread rows. False if there is none, or its image has another shape.
+  bool hand_to_arbiter(const DataError& refusal) {
+    if (!arbiter_ || format_ == &custom_ || !orientation_.upright()) return false;
+    const StoredImage image = custom_.appeal(bytes_, arbiter_, refusal);
+    if (Size{static_cast<int>(image.width), static_cast<int>(image.height)} != info_.size) {
+      return false;
+    }
+    std::exchange(format_, &custom_)->finish();
+    library_memory_.note_image(image.library_bytes);
+    format_->start(unread_);
+    return true;
   }
 
   ImageView<const std::uint8_t> read(int count) override {
@@ -192,7 +248,9 @@ class DecoderState final : private RowReader {
     // After an error the format's library cannot go on, so no rows are left.
     const int rows_after = rows_left_ - count;
     rows_left_ = 0;
-    const ImageView<const std::uint8_t> stored = format_->read(count);
+    const ImageView<const std::uint8_t> stored = read_stored(count);
+    unread_.y += count;
+    unread_.height -= count;
     rows_left_ = rows_after;
     if (rows_left_ == 0) format_->finish();
 
@@ -210,13 +268,18 @@ class DecoderState final : private RowReader {
 
   // One of the above while an image is open.
   FormatDecoder* format_ = nullptr;
+  Bytes bytes_;
+  std::shared_ptr<const CustomDecoder> arbiter_;
   ImageInfo info_;
   Orientation orientation_;
   bool may_scale_ = false;
+  // The rest of the stored window, and how much of it can be read.
+  Rect unread_;
   int rows_left_ = 0;
   Image converted_;
   Image turned_;
   std::optional<ViewReader> turned_reader_;
+  LibraryMemory library_memory_;
 };
 
 }  // namespace detail

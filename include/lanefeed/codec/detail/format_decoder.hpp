@@ -6,6 +6,7 @@
 
 #include "lanefeed/codec/detail/exif.hpp"
 #include "lanefeed/core/detail/buffer.hpp"
+#include "lanefeed/core/detail/fail.hpp"
 #include "lanefeed/core/error.hpp"
 #include "lanefeed/core/image_view.hpp"
 
@@ -24,8 +25,10 @@ struct StoredImage {
   std::uint32_t width = 0;
   std::uint32_t height = 0;
   Metadata metadata;
-  // The file stops before its end marker, and the decoder can give what there is.
-  bool truncated = false;
+  // The file has no end marker where it should, and the decoder can give what there is.
+  bool lacks_end = false;
+  // At most what the format's library allocates for it.
+  std::uint64_t library_bytes = 0;
 };
 
 // Gives pixels as they are stored: not turned, and grey, RGB or inverted CMYK by their channels.
@@ -36,6 +39,9 @@ class FormatDecoder {
   FormatDecoder(const FormatDecoder&) = delete;
   FormatDecoder& operator=(const FormatDecoder&) = delete;
 
+  // For an image that lacks its end, and is within the limits. Throws DataError unless all of its
+  // pixels are there, so that no window can load where another fails.
+  virtual void check_whole() {}
   // Makes the open image give its ids, in one channel. False if the format cannot.
   virtual bool switch_to_ids() { return false; }
   // `window` is inside the image.
@@ -47,6 +53,11 @@ class FormatDecoder {
 
  protected:
   ~FormatDecoder() = default;
+
+  [[noreturn]] static void fail_as_cut_short(const char* format) {
+    fail<DataError>("the %s is cut short: it has no end marker (accept_truncated loads it)",
+                    format);
+  }
 
   std::uint8_t* scratch(std::size_t bytes) { return scratch_.reserve(bytes); }
   Buffer<std::uint8_t>& scratch_buffer() { return scratch_; }

@@ -1,7 +1,8 @@
 // A window of a JPEG: from jpeg::BaselineDecoder where that can take the file and is the faster,
 // and else from libjpeg-turbo, with the settings that Pillow uses.
 //
-// libjpeg-turbo reads every header, so it alone decides which files fail.
+// Whether a file fails is settled by the marker walk, by libjpeg-turbo's reading of the header, and
+// by `check_whole`. None of those depends on the window or on who decodes it.
 #pragma once
 
 #include <algorithm>
@@ -10,12 +11,14 @@
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <optional>
 #include <utility>
 
 #include "lanefeed/codec/decode_options.hpp"
 #include "lanefeed/codec/detail/format_decoder.hpp"
 #include "lanefeed/codec/detail/jpeg/baseline_decoder.hpp"
 #include "lanefeed/codec/detail/jpeg_markers.hpp"
+#include "lanefeed/codec/detail/jpeg_scan_end.hpp"
 #include "lanefeed/codec/detail/libjpeg.hpp"
 #include "lanefeed/codec/detail/seek/look_up.hpp"
 #include "lanefeed/core/detail/row_reader.hpp"
@@ -41,8 +44,38 @@ class JpegDecoder final : public FormatDecoder {
       fail<DataError>("the JPEG has %" PRId64 " scans, over the limit of %d (max_scans)",
                       outline_.scans, max_scans_);
     }
-    return {static_cast<std::uint32_t>(outline_.width), static_cast<std::uint32_t>(outline_.height),
-            outline_.metadata, !outline_.complete};
+    // libjpeg reads on after the last of several scans, and must not meet a trailer there.
+    if (!outline_.complete && !outline_.single_scan) bytes_ = {bytes.data(), outline_.scans_end};
+
+    StoredImage image{static_cast<std::uint32_t>(outline_.width),
+                      static_cast<std::uint32_t>(outline_.height), outline_.metadata,
+                      !outline_.complete};
+    // It holds two bytes for each sample: of the whole image, or with one scan of some rows.
+    const std::uint64_t rows = outline_.single_scan ? 32 : image.height;
+    image.library_bytes = 2 * rows * image.width * static_cast<unsigned>(outline_.components);
+    return image;
+  }
+
+  // Pillow needs the end marker unless there is one scan. Nothing shows where arithmetic coding
+  // ends.
+  void check_whole() override {
+    std::optional<std::size_t> end;
+    if (outline_.single_scan && !outline_.arithmetic()) {
+      jpeg_decompress_struct& state = read_header();
+      library_.call([&] { jpeg_start_decompress(&state); });
+      end = ScanEndFinder::find(state, outline_.lossless(), bytes_, scratch_buffer());
+      library_.close();
+    }
+    // Pillow reads a file in blocks, and none after the one that completes the last row.
+    constexpr std::size_t block = 65536;
+    if (outline_.bad_marker != 0 &&
+        (!end || (outline_.bad_marker_end - 1) / block == (*end - 1) / block)) {
+      fail<DataError>(
+          "the JPEG is damaged: it has a bad marker (FF %02X) %s its pixel data (accept_truncated "
+          "loads it)",
+          outline_.bad_marker, end ? "after" : "in");
+    }
+    if (!end) fail_as_cut_short("JPEG");
   }
 
   // See detail::scale_down.
@@ -60,7 +93,13 @@ class JpegDecoder final : public FormatDecoder {
             (outline_.height + divisor_ - 1) / divisor_};
   }
 
-  const char* damage() const { return library_.damage(); }
+  const char* damage() const {
+    return outline_.complete ? library_.damage() : "it has no end marker";
+  }
+
+  // After `start`: whether libjpeg estimates coefficients that the file lacks. Releases before
+  // 3.0.1 do that in another way than later ones.
+  bool is_estimated() { return backend_ != Backend::baseline && lacks_any_of_first(10); }
 
   // Looks the image up in the index, which adds it if need be.
   void consult_index() {
@@ -208,13 +247,12 @@ class JpegDecoder final : public FormatDecoder {
     if (needs_conversion) fail<UnsupportedImage>("lossless JPEG in YCbCr or YCCK is not supported");
   }
 
-  // Where coefficients are missing, libjpeg estimates them from the neighbouring blocks, and gets
-  // that wrong in a crop.
-  bool is_smoothed() {
+  // Of each block's coefficients, in zigzag order.
+  bool lacks_any_of_first(int count) {
     const jpeg_decompress_struct& state = library_.state();
     for (int c = 0; state.coef_bits != nullptr && c < state.num_components; ++c) {
       const int* missing_bits = state.coef_bits[c];
-      if (std::count(missing_bits, missing_bits + DCTSIZE2, 0) != DCTSIZE2) return true;
+      if (std::count(missing_bits, missing_bits + count, 0) != count) return true;
     }
     return false;
   }
@@ -222,7 +260,9 @@ class JpegDecoder final : public FormatDecoder {
   // Narrows the decode to about the window's columns, and returns the first that it will give.
   int crop_columns(Rect window) {
     jpeg_decompress_struct& state = library_.state();
-    if (outline_.lossless() || is_smoothed()) return 0;
+    // Where coefficients are missing, libjpeg estimates them from the neighbouring blocks, and gets
+    // that wrong in a crop.
+    if (outline_.lossless() || lacks_any_of_first(DCTSIZE2)) return 0;
     // Some releases miscount the chroma columns of a scaled crop with sampling factors over 2.
     if (divisor_ > 1 && std::max(state.max_h_samp_factor, state.max_v_samp_factor) > 2) return 0;
 

@@ -1,7 +1,7 @@
 // Walks a JPEG's markers from end to end, without decoding it (ITU-T T.81, annex B).
 //
 // A window stops the decoder partway through the file. The walk is what makes a file that is cut
-// short, or has too many scans, fail for every window alike.
+// short, has a bad marker or has too many scans fail for every window alike.
 #pragma once
 
 #include <algorithm>
@@ -28,6 +28,14 @@ struct JpegOutline {
   std::int64_t scans = 0;
   // Whether an end marker follows the last scan.
   bool complete = false;
+  // Whether the first scan has all of the image.
+  bool single_scan = false;
+  // The place of the first marker after the last scan's coded data, or the file's size.
+  std::size_t scans_end = 0;
+  // The code of a marker that libjpeg would refuse, if one stopped the walk after a scan had begun,
+  // and how much of the file libjpeg would have read by then.
+  int bad_marker = 0;
+  std::size_t bad_marker_end = 0;
   Metadata metadata;
 
   // The frame code's low bits tell the coding process.
@@ -39,8 +47,8 @@ struct JpegOutline {
 
 class JpegWalker {
  public:
-  // `bytes` starts with the start-of-image marker. Throws DataError for a marker that libjpeg
-  // would refuse.
+  // `bytes` starts with the start-of-image marker. Throws DataError for a marker in the header
+  // that libjpeg would refuse.
   static JpegOutline walk(Bytes bytes) {
     JpegWalker walker(bytes);
     while (walker.step()) {
@@ -68,7 +76,8 @@ class JpegWalker {
     comment = 0xFE,
   };
 
-  explicit JpegWalker(Bytes bytes) : at_(bytes.data() + 2), end_(bytes.end()) {}
+  explicit JpegWalker(Bytes bytes)
+      : begin_(bytes.data()), at_(bytes.data() + 2), end_(bytes.end()) {}
 
   // Passes over coded data, stray bytes and padding alike. Gives 0 at the end of the file.
   int next_marker() {
@@ -84,7 +93,12 @@ class JpegWalker {
   bool step() {
     const int marker = next_marker();
     if (marker == 0) return false;
-    if (marker == temporary || (marker >= first_restart && marker <= last_restart)) return true;
+    if (marker >= first_restart && marker <= last_restart) {
+      if (has_restarts_) outline_.scans_end = place_of(end_);
+      return true;
+    }
+    outline_.scans_end = std::min(outline_.scans_end, place_of(at_ - 2));
+    if (marker == temporary) return true;
     if (marker == end_of_image) return after_end_marker();
     // libjpeg passes over these while it looks for the next restart.
     if (marker < first_frame && has_restarts_ && outline_.scans > 0) return true;
@@ -96,15 +110,15 @@ class JpegWalker {
     }
     if (marker < first_frame || marker == start_of_image || marker == hierarchy ||
         (marker >= first_extension && marker < comment)) {
-      refuse(marker);
+      return refuse(marker);
     }
 
     if (end_ - at_ < 2) return false;
     const std::ptrdiff_t length = std::max<std::ptrdiff_t>(big_endian(at_, 2), 2);
     if (length > end_ - at_) return false;
-    read_segment(marker, Bytes(at_ + 2, static_cast<std::size_t>(length - 2)));
+    const Bytes segment(at_ + 2, static_cast<std::size_t>(length - 2));
     at_ += length;
-    return true;
+    return read_segment(marker, segment);
   }
 
   bool after_end_marker() {
@@ -119,19 +133,21 @@ class JpegWalker {
     return true;
   }
 
-  void read_segment(int marker, Bytes segment) {
+  bool read_segment(int marker, Bytes segment) {
     constexpr std::string_view xmp_prefix{"http://ns.adobe.com/xap/1.0/\0", 29};
     if (marker <= last_frame && marker != huffman_tables && marker != arithmetic_tables) {
-      if (outline_.frame != 0 || segment.size() < 6) refuse(marker);
+      if (outline_.frame != 0 || segment.size() < 6) return refuse(marker);
       outline_.frame = marker;
       outline_.bits = segment[0];
       outline_.height = static_cast<int>(big_endian(&segment[1], 2));
       outline_.width = static_cast<int>(big_endian(&segment[3], 2));
       outline_.components = segment[5];
     } else if (marker == start_of_scan) {
-      if (outline_.frame == 0 || segment.empty() || single_scan_) refuse(marker);
+      const bool is_sound = !segment.empty() && segment.size() == 4 + std::size_t{2} * segment[0];
+      if (outline_.frame == 0 || !is_sound || outline_.single_scan) return refuse(marker);
+      outline_.scans_end = place_of(end_);
       if (outline_.scans++ == 0) {
-        single_scan_ = !outline_.progressive() && segment[0] == outline_.components;
+        outline_.single_scan = !outline_.progressive() && segment[0] == outline_.components;
       }
     } else if (marker == restart_interval) {
       has_restarts_ = segment.size() >= 2 && big_endian(segment.data(), 2) != 0;
@@ -140,18 +156,28 @@ class JpegWalker {
       if (metadata.exif.empty() && has_tag(segment, 0, exif_prefix)) metadata.exif = segment;
       if (has_tag(segment, 0, xmp_prefix)) metadata.xmp = segment;
     }
+    return true;
   }
 
-  [[noreturn]] void refuse(int marker) const {
-    fail<DataError>("the JPEG is damaged: it has a bad marker (FF %02X) in its %s", marker,
-                    outline_.scans > 0 ? "pixel data" : "header");
+  // Ends the walk.
+  bool refuse(int marker) {
+    if (outline_.scans == 0) {
+      fail<DataError>("the JPEG is damaged: it has a bad marker (FF %02X) in its header", marker);
+    }
+    outline_.bad_marker = marker;
+    outline_.bad_marker_end = place_of(at_);
+    return false;
   }
 
+  std::size_t place_of(const std::uint8_t* byte) const {
+    return static_cast<std::size_t>(byte - begin_);
+  }
+
+  const std::uint8_t* begin_;
   const std::uint8_t* at_;
   const std::uint8_t* end_;
   JpegOutline outline_;
   bool has_restarts_ = false;
-  bool single_scan_ = false;
 };
 
 }  // namespace detail

@@ -2,7 +2,7 @@
 //
 // As in Pillow, samples are taken as they are: no gamma, no colour profile, alpha dropped, and
 // the high byte of 16 bits. Rows stream, except that an interlaced image needs the window's rows
-// in memory together.
+// in memory together. Also as in Pillow, what follows the last row is never looked at.
 #pragma once
 
 #include <png.h>
@@ -13,10 +13,12 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
+#include <optional>
 
 #include "lanefeed/codec/detail/format_decoder.hpp"
 #include "lanefeed/codec/detail/png_chunks.hpp"
 #include "lanefeed/codec/detail/png_ids.hpp"
+#include "lanefeed/codec/detail/png_stream.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -27,29 +29,36 @@ class PngDecoder final : public FormatDecoder {
   ~PngDecoder() { finish(); }
 
   StoredImage open(Bytes bytes) {
-    bytes_ = bytes;
     ids_ = false;
+    last_byte_ = PngStream::LastByte::with_the_rest;
     outline_ = walk_png(bytes);
     return outline_.image;
   }
 
+  // Padding after a cut may inflate to all of the missing rows. So the last row must also come from
+  // a chunk with the right checksum, or the data must stop right after it, as an encoder's does.
+  void check_whole() override {
+    // Then data that runs out just after the last row can be told from data that goes on. Each
+    // decode reads it in the same way, so as to get as far.
+    last_byte_ = PngStream::LastByte::alone;
+    start_library(Purpose::check);
+    for (std::size_t rows = std::size_t{outline_.image.height} * passes_; rows > 0; --rows) {
+      if (!read_row(nullptr)) break;
+    }
+    const bool whole = has_read_all_rows() && !has_doubtful_end_;
+    finish();
+    if (!whole) fail_as_cut_short("PNG");
+  }
+
   bool switch_to_ids() override {
-    check_png_has_ids(bytes_);
+    check_png_has_ids(outline_.color_type());
     ids_ = true;
     return true;
   }
 
   void start(Rect window) override {
-    finish();
+    start_library(Purpose::decode);
     window_ = window;
-    position_ = 0;
-    row_allowance_ = SIZE_MAX;
-    ran_out_ = false;
-    png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, on_warning);
-    if (png_ != nullptr) info_ = png_create_info_struct(png_);
-    if (info_ == nullptr) fail<DataError>("libpng could not start");
-    if (!call([&] { read_header(); })) fail<DataError>("the PNG is cut short inside its header");
-
     if (passes_ > 1) {
       read_interlaced();
     } else {
@@ -78,28 +87,42 @@ class PngDecoder final : public FormatDecoder {
   void finish() noexcept override { png_destroy_read_struct(&png_, &info_, nullptr); }
 
  private:
+  enum class Purpose { decode, check };
+
   // Every call into libpng that can fail goes through here. An error jumps out of `calls`, which
-  // therefore must hold nothing with a destructor. False if a cut-short file has run out.
+  // therefore must hold nothing with a destructor. False after an error.
   template <class Calls>
   [[gnu::noinline]] bool call(const Calls& calls) {
-    if (setjmp(jump_) != 0) {  // NOLINT(cert-err52-cpp): libpng's way out
-      if (ran_out_) return false;
-      fail<DataError>("the PNG is damaged: %s", message_);
-    }
+    if (setjmp(jump_) != 0) return false;  // NOLINT(cert-err52-cpp): libpng's way out
     calls();
     return true;
+  }
+
+  [[noreturn]] void fail_as_damaged() const { fail<DataError>("the PNG is damaged: %s", message_); }
+
+  void start_library(Purpose purpose) {
+    finish();
+    if (!outline_.first_pixels.exists()) fail<DataError>("the PNG is cut short inside its header");
+    purpose_ = purpose;
+    stream_.start(outline_, last_byte_);
+    passes_ = 0;
+    stopped_ = false;
+    has_doubtful_end_ = false;
+    pieces_for_rows_.reset();
+    png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, on_warning);
+    if (png_ != nullptr) info_ = png_create_info_struct(png_);
+    if (info_ == nullptr) fail<DataError>("libpng could not start");
+    if (!call([&] { read_header(); })) fail_as_damaged();
   }
 
   void read_header() {
     png_set_read_fn(png_, this, on_read);
     png_set_user_limits(png_, max_side, max_side);
-    // Text and profiles are passed over, so they are neither stored nor inflated at any size.
-    png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
-    png_set_chunk_malloc_max(png_, 0);
-    png_read_info(png_, info_);
     // Pillow ignores the pixel chunks' checksums. zlib's own still applies.
     png_set_crc_action(png_, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
-    stored_row_bytes_ = png_get_rowbytes(png_, info_);
+    // Some encoders state a smaller window than they use.
+    png_set_option(png_, PNG_MAXIMUM_INFLATE_WINDOW, PNG_OPTION_ON);
+    png_read_info(png_, info_);
 
     png_colorp palette = nullptr;
     int colors = 0;
@@ -123,17 +146,24 @@ class PngDecoder final : public FormatDecoder {
     stride_ = png_get_rowbytes(png_, info_);
   }
 
-  // A null `row` discards it.
+  // A null `row` discards it. False where a file that lacks its end has no more rows.
   bool read_row(std::uint8_t* row) {
-    // After the last row libpng inflates whatever is left, which may be gigabytes. No real row
-    // needs this much input.
-    row_allowance_ = stored_row_bytes_ + stored_row_bytes_ / 4 + 65536;
-    return !ran_out_ && call([&] { png_read_row(png_, row, nullptr); });
+    if (stopped_) return false;
+    if (call([&] { png_read_row(png_, row, nullptr); }) || has_read_all_rows()) return true;
+    if (!outline_.image.lacks_end) fail_as_damaged();
+    stopped_ = true;
+    return false;
+  }
+
+  // libpng has handed the last row over by the time that it counts it.
+  bool has_read_all_rows() const {
+    if (passes_ == 1) return png_get_current_row_number(png_) >= outline_.image.height;
+    return passes_ > 1 && png_get_current_pass_number(png_) >= passes_;
   }
 
   void read_interlaced() {
     held_rows_ = scratch(stride_ * window_.height);
-    if (outline_.image.truncated) fill_missing(held_rows_, stride_ * window_.height);
+    if (outline_.image.lacks_end) fill_missing(held_rows_, stride_ * window_.height);
     const int bottom = window_.y + window_.height;
     for (int pass = 0; pass < passes_; ++pass) {
       const int rows = pass + 1 < passes_ ? static_cast<int>(outline_.image.height) : bottom;
@@ -150,24 +180,28 @@ class PngDecoder final : public FormatDecoder {
     for (std::size_t i = 0; i < bytes; ++i) pixels[i] = color[i % 3];
   }
 
+  // After the last row libpng inflates whatever is left, which may be gigabytes. Only a check needs
+  // to know of that, and only whether it ends at once.
+  bool looks_past_last_row() {
+    if (purpose_ == Purpose::decode) return false;
+    if (!pieces_for_rows_) {
+      pieces_for_rows_ = stream_.pieces();
+      if (stream_.chunk().has_right_checksum()) {
+        has_doubtful_end_ = false;
+        return false;
+      }
+    }
+    if (stream_.pieces() > *pieces_for_rows_ + 2) has_doubtful_end_ = true;
+    return !has_doubtful_end_;
+  }
+
   static void on_read(png_structp png, png_bytep destination, std::size_t count) {
     auto& self = *static_cast<PngDecoder*>(png_get_io_ptr(png));
-    const std::size_t left = self.bytes_.size() - self.position_;
-    if (count > left) {
-      self.ran_out_ = self.outline_.image.truncated;
-      png_error(png, "a chunk runs past the end of the file");
-    }
-    if ((png_get_io_state(png) & PNG_IO_CHUNK_DATA) != 0) {
-      if (count > self.row_allowance_) png_error(png, "it inflates to far more than its size");
-      self.row_allowance_ -= count;
-    }
-    std::copy_n(self.bytes_.data() + self.position_, count, destination);
-    // libpng reads a chunk in whole pieces, and would lose the last one of a chunk that is cut.
-    // So that chunk's header is given the length that is there.
-    if (self.position_ == self.outline_.cut_chunk && self.position_ != 0 && count == 8) {
-      png_save_uint_32(destination, static_cast<png_uint_32>(left - count));
-    }
-    self.position_ += count;
+    if (self.has_read_all_rows() && !self.looks_past_last_row())
+      png_error(png, "no more is needed");
+    if (self.stream_.read(destination, count)) return;
+    self.has_doubtful_end_ = self.stream_.pieces() != self.pieces_for_rows_;
+    png_error(png, "its pixel data ends early");
   }
 
   [[noreturn]] static void on_error(png_structp png, png_const_charp message) {
@@ -176,9 +210,16 @@ class PngDecoder final : public FormatDecoder {
     std::longjmp(self.jump_, 1);  // NOLINT(cert-err52-cpp)
   }
 
-  static void on_warning(png_structp /*png*/, png_const_charp /*message*/) {}
+  // Past the last row, libpng only warns of zlib's errors. Its two warnings of a surplus come once
+  // zlib has found its own checksum right.
+  static void on_warning(png_structp png, png_const_charp message) {
+    auto& self = *static_cast<PngDecoder*>(png_get_error_ptr(png));
+    if (self.has_read_all_rows() && std::strstr(message, "Too much image data") == nullptr &&
+        std::strstr(message, "Extra compressed data") == nullptr) {
+      self.has_doubtful_end_ = true;
+    }
+  }
 
-  Bytes bytes_;
   PngOutline outline_;
   bool ids_ = false;
   bool wide_ids_ = false;
@@ -187,14 +228,18 @@ class PngDecoder final : public FormatDecoder {
   png_infop info_ = nullptr;
   std::jmp_buf jump_{};
   char message_[256] = {};
-  std::size_t position_ = 0;
-  std::size_t row_allowance_ = 0;
-  bool ran_out_ = false;
+  PngStream stream_;
+  PngStream::LastByte last_byte_ = PngStream::LastByte::with_the_rest;
+  Purpose purpose_ = Purpose::decode;
+  bool stopped_ = false;
+  // These two are for a check.
+  bool has_doubtful_end_ = false;
+  std::optional<std::size_t> pieces_for_rows_;
 
   Rect window_;
-  int passes_ = 1;
+  // 0 until the header has been read.
+  int passes_ = 0;
   int channels_ = 0;
-  std::size_t stored_row_bytes_ = 0;
   std::size_t stride_ = 0;
   png_color missing_color_{};
   std::uint8_t* held_rows_ = nullptr;

@@ -5,17 +5,14 @@
 #include <cstdint>
 
 #include "lanefeed/core/detail/fail.hpp"
-#include "lanefeed/core/span.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-// `bytes` holds a whole IHDR chunk.
-inline void check_png_has_ids(Bytes bytes) {
-  constexpr std::size_t color_type = 25;
-  if (bytes[color_type] == 2 || bytes[color_type] == 6) {
+inline void check_png_has_ids(int color_type) {
+  if (color_type == 2 || color_type == 6) {
     fail<DataError>("the PNG holds %s colours, and no ids: only a palette or grey PNG has them",
-                    bytes[color_type] == 2 ? "RGB" : "RGBA");
+                    color_type == 2 ? "RGB" : "RGBA");
   }
 }
 

@@ -40,6 +40,11 @@ class WebpDecoder final : public WholeImageDecoder {
     image.width = WebPDemuxGetI(file.get(), WEBP_FF_CANVAS_WIDTH);
     image.height = WebPDemuxGetI(file.get(), WEBP_FF_CANVAS_HEIGHT);
     image.metadata = {find_chunk(file.get(), "EXIF"), find_chunk(file.get(), "XMP ")};
+    // A lossless frame, and the alpha of a lossy one, are held whole, in four bytes a pixel and
+    // more.
+    if (!has_tag(frame_bytes_, 0, "VP8 ")) {
+      image.library_bytes = std::uint64_t{6} * image.width * image.height;
+    }
     open_image({static_cast<int>(image.width), static_cast<int>(image.height)});
     return image;
   }
