@@ -5,6 +5,8 @@
 #include <memory>
 #include <utility>
 
+#include "lanefeed/host/detail/freed_memory.hpp"
+
 namespace binding {
 
 // This thread's scratch of type T. A call that is nested in another, through a Python callback,
@@ -16,7 +18,13 @@ class Scratch {
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch() {
-    if (bytes_held(*held_) <= std::size_t{16} << 20) kept() = std::move(held_);
+    const std::size_t bytes = bytes_held(*held_);
+    if (bytes <= std::size_t{16} << 20) {
+      kept() = std::move(held_);
+    } else {
+      held_.reset();
+      lanefeed::detail::drop_freed_pages(bytes);
+    }
   }
 
   T& operator*() const { return *held_; }

@@ -72,3 +72,18 @@ TEST_CASE("neighbouring keys and streams draw differently, and evenly") {
   CHECK(std::abs(sum / 4096 - 3) < 0.036);
   CHECK_REFUSED(lf::Rng(0).below(0), "below 0");
 }
+
+TEST_CASE(
+    "a thread that asks is told of new memory, but not of images that it makes over and over") {
+  static std::vector<std::size_t> told;
+  lf::detail::threads_buffers = {[](void*, std::size_t bytes) { told.push_back(bytes); }};
+  lf::Image scratch({80, 10}, 1);
+  for (int sample = 0; sample < 5; ++sample) {
+    const lf::Image first({160, 10}, 1);
+    const lf::Image second({80, 10}, 1);
+  }
+  scratch.reshape({800, 10}, 1);
+  lf::detail::threads_buffers = {};
+  // A buffer takes an eighth more than it needs.
+  CHECK(told == std::vector<std::size_t>{900, 1800, 900, 9000});
+}

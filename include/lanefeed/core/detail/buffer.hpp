@@ -10,9 +10,21 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-// If set, this thread calls it on memory that a Buffer has just got or is about to free. A loader's
-// workers drop the pages there, since malloc keeps freed ones, on whichever node first used them.
-inline thread_local void (*on_buffer_pages)(void* start, std::size_t bytes) = nullptr;
+// A loader's workers drop the pages that malloc gives them, since a thread on another node may have
+// used those before. That is needless for memory that this thread has freed itself, and would cost
+// page faults for each Image that a caller's step or source makes.
+struct ThreadsBuffers {
+  void note_new(void* start, std::size_t bytes) {
+    if (bytes > freed_bytes && on_new_pages != nullptr) on_new_pages(start, bytes);
+    freed_bytes = bytes > freed_bytes ? 0 : freed_bytes - bytes;
+  }
+
+  // If set, it is called on a block with which the thread holds more than it ever has.
+  void (*on_new_pages)(void* start, std::size_t bytes) = nullptr;
+  std::size_t freed_bytes = 0;
+};
+
+inline thread_local ThreadsBuffers threads_buffers;
 
 // Uninitialized and aligned to a cache line. Unlike std::vector it never touches its pages, so
 // they land on the NUMA node of the thread that first writes them.
@@ -42,14 +54,14 @@ class Buffer {
       const std::size_t capacity = count + count / 8;
       data_ = static_cast<T*>(::operator new(capacity * sizeof(T), alignment));
       capacity_ = capacity;
-      if (on_buffer_pages != nullptr) on_buffer_pages(data_, bytes());
+      threads_buffers.note_new(data_, bytes());
     }
     return data_;
   }
 
   void release() noexcept {
     if (data_ != nullptr) {
-      if (on_buffer_pages != nullptr) on_buffer_pages(data_, bytes());
+      threads_buffers.freed_bytes += bytes();
       ::operator delete(data_, alignment);
     }
     data_ = nullptr;

@@ -112,7 +112,9 @@ LANEFEED_INLINE std::shared_ptr<void> allocate_pages(std::size_t bytes) {
   }
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) throw std::bad_alloc();
-  madvise(pages, bytes, MADV_HUGEPAGE);  // a hint, which spares the first batch most page faults
+  // A hint, which spares the first batch most page faults. With pages of 16 or 64 KiB there are few
+  // of those, and a huge page has 32 or 512 MiB: one fault would zero several batches, on one node.
+  if (sysconf(_SC_PAGESIZE) == 4096) madvise(pages, bytes, MADV_HUGEPAGE);
   return {pages, [bytes](void* start) { munmap(start, bytes); }};
 }
 

@@ -14,6 +14,7 @@
 
 #include "lanefeed/codec/decoder.hpp"
 #include "lanefeed/data/source.hpp"
+#include "lanefeed/host/detail/freed_memory.hpp"
 #include "lanefeed/loader/detail/batch_job.hpp"
 #include "lanefeed/loader/detail/caller_terms.hpp"
 #include "lanefeed/loader/detail/reading.hpp"
@@ -60,6 +61,9 @@ class SlotFiller {
 
   SlotFiller(const WorkerInputs& inputs, WorkerActivity& activity)
       : inputs_(inputs), activity_(activity), sample_(new_sample()) {}
+  SlotFiller(const SlotFiller&) = delete;
+  SlotFiller& operator=(const SlotFiller&) = delete;
+  ~SlotFiller() { release_scratch(); }
 
   // Fills one slot of `job`, or says in `result` why not.
   void fill(const BatchJob& job, std::size_t slot, SlotResult& result) {
@@ -177,14 +181,24 @@ class SlotFiller {
 
   // `weight` is about the memory that the last image called for, or 0 if it failed.
   void trim_scratch(std::size_t weight) {
-    if (workspace_.capacity_bytes() + sample_.capacity_bytes() <= usual_scratch) return;
+    if (scratch_bytes() <= usual_scratch) return;
     heaviest_ = std::max(heaviest_, weight);
     light_in_a_row_ = weight < heaviest_ / 4 ? light_in_a_row_ + 1 : 0;
     if (light_in_a_row_ < patience && weight != 0) return;
-    workspace_.release();
-    sample_ = new_sample();
+    release_scratch();
     heaviest_ = 0;
     light_in_a_row_ = 0;
+  }
+
+  std::size_t scratch_bytes() const {
+    return workspace_.capacity_bytes() + sample_.capacity_bytes();
+  }
+
+  void release_scratch() {
+    const std::size_t held = scratch_bytes();
+    workspace_.release();
+    sample_ = new_sample();
+    drop_freed_pages(held);
   }
 
   const WorkerInputs& inputs_;

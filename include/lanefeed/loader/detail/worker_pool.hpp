@@ -208,7 +208,7 @@ class WorkerPool {
   void work(std::size_t number, const WorkerPlacement& placement, const CpuList& inherited) {
     // Pinned first, so that the scratch is first touched on its own node.
     set_up_thread(number, placement, inherited);
-    on_buffer_pages = drop_pages;
+    threads_buffers.on_new_pages = drop_pages;
     Worker& worker = workers_[number];
     const ExitNotice notice{*this, worker};
     SlotFiller filler(inputs_, worker.activity);
