@@ -44,6 +44,9 @@ def decode(data: bytes, exif_orientation: bool) -> Pixels:
     try:
         with Image.open(io.BytesIO(data)) as image:
             upright = ImageOps.exif_transpose(image) if exif_orientation else image
+            if image.format == "PNG" and image.mode.startswith("I"):
+                # As the library does, where Pillow would clip 16 bits to white.
+                upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
             return np.asarray(upright.convert("RGB"))
     except MemoryError:
         raise

@@ -3,6 +3,7 @@
 
 #include "arrays.hpp"
 #include "lanefeed/codec/decoder.hpp"
+#include "lanefeed/codec/detail/arbiter.hpp"
 #include "lanefeed/codec/detail/decoder_access.hpp"
 #include "module.hpp"
 #include "pixels.hpp"
@@ -14,6 +15,8 @@ namespace {
 
 nb::handle pillow_read_size;
 nb::handle pillow_decode;
+nb::handle data_error;
+nb::handle describe_error;
 
 // Holds no Python object of its own, since a thread's cached Decoder may outlive the interpreter.
 class PillowDecoder final : public lf::CustomDecoder {
@@ -38,6 +41,34 @@ class PillowDecoder final : public lf::CustomDecoder {
   static nb::bytes copy_of(lf::Bytes bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 
   bool exif_orientation_;
+};
+
+class PillowArbiter final : public lf::detail::Arbiter {
+ public:
+  explicit PillowArbiter(bool exif_orientation) : pillow_(exif_orientation) {}
+
+  std::optional<lf::Size> read_size(lf::Bytes bytes) const override {
+    return with_native_errors([&] { return pillow_.read_size(bytes); });
+  }
+
+  void decode(lf::Bytes bytes, lf::ImageView<std::uint8_t> rgb) const override {
+    with_native_errors([&] { pillow_.decode(bytes, rgb); });
+  }
+
+ private:
+  // So that the library can add its own words, on any thread.
+  template <class Call>
+  static auto with_native_errors(const Call& ask) -> decltype(ask()) {
+    const Locked locked;
+    try {
+      return ask();
+    } catch (const nb::python_error& error) {
+      if (!error.matches(data_error)) throw;
+      throw lf::DataError(nb::borrow<nb::bytes>(call(describe_error, error.value())).c_str());
+    }
+  }
+
+  PillowDecoder pillow_;
 };
 
 std::size_t bytes_held(const lf::Decoder& decoder) { return lf::detail::scratch_bytes(decoder); }
@@ -85,7 +116,9 @@ lf::DecodeOptions as_decode_options(nb::handle options) {
   read(options, "max_scans", result.max_scans);
   read(options, "libjpeg_only", result.libjpeg_only);
   result.index = as_index(options.attr("index"));
-  if (as<bool>(options.attr("pillow_fallback"), "pillow_fallback")) {
+  if (nb::hasattr(options, "_pillow_decides")) {
+    result.custom_decoders.push_back(std::make_shared<PillowArbiter>(result.exif_orientation));
+  } else if (as<bool>(options.attr("pillow_fallback"), "pillow_fallback")) {
     result.custom_decoders.push_back(std::make_shared<PillowDecoder>(result.exif_orientation));
   }
   return result;
@@ -94,6 +127,8 @@ lf::DecodeOptions as_decode_options(nb::handle options) {
 void bind_codec(nb::module_& module) {
   pillow_read_size = import_for_good("lanefeed._fallback", "read_size");
   pillow_decode = import_for_good("lanefeed._fallback", "decode");
+  data_error = import_for_good("lanefeed._errors", "DataError");
+  describe_error = import_for_good("lanefeed._errors", "describe");
   module.def("read_info", read_info);
   module.def("decode", decode, nb::arg(), nb::arg(), nb::arg().none());
 }

@@ -3,6 +3,8 @@
 #include <array>
 #include <vector>
 
+#include "lanefeed/kernels/detail/resize_rows.hpp"
+
 namespace binding {
 namespace {
 
@@ -59,7 +61,8 @@ lf::ChannelOrder as_channel_order(nb::handle value) {
 
 lf::Pillow as_pillow(nb::handle value) {
   int version = 0;
-  if (!nb::try_cast(value, version) || (version != 12 && version != 13)) {
+  if (!nb::try_cast(value, version) ||
+      (version != 12 && version != 13 && version != static_cast<int>(lf::detail::pillow_12_1))) {
     refuse("pillow", value, "12 or 13");
   }
   return static_cast<lf::Pillow>(version);

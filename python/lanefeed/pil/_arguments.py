@@ -12,7 +12,7 @@ import PIL.Image
 from PIL import ImageFilter
 
 from ._node import Op, Sides
-from ._version import KNOWS_FLOAT_OPS, KNOWS_TALL_RESIZE
+from ._version import KNOWS_FLOAT_OPS
 
 Sized = tuple[Op, Sides]
 
@@ -56,8 +56,6 @@ def resize(source: Sides, size: Any, resample: Any, box: Any, reducing_gap: Any)
     sides = _sides(size)
     name = "bicubic" if resample is None else _choice(_FILTERS, resample)
     if sides is None or name is None:
-        return None
-    if source[1] > 100 * source[0] and not KNOWS_TALL_RESIZE:
         return None
     width, height = source
     if box is not None:

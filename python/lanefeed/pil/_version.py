@@ -6,23 +6,33 @@ from functools import cache
 import PIL
 import PIL.features
 
-VERSION = tuple(int(part) for part in PIL.__version__.split(".")[:2] if part.isdigit())
 
-# Whose order of passes a resize takes.
-RESIZE_ORDER = 13 if VERSION >= (13,) else 12
-# From 12.2 on, an image over 100 times as tall as it is wide is filtered vertically first.
-KNOWS_TALL_RESIZE = VERSION >= (12, 2)
+def _numbers_of(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in version.split(".")[:2] if part.isdigit())
+
+
+def resize_order() -> int:
+    """Whose order of passes a resize takes. 1201 is the library's private name for up to 12.1."""
+    version = _numbers_of(PIL.__version__)
+    return 13 if version >= (13,) else 12 if version >= (12, 2) else 1201
+
+
+RESIZE_ORDER = resize_order()
 # Elsewhere Pillow's compiler may fuse a multiplication with an addition, which rounds differently.
 KNOWS_FLOAT_OPS = platform.machine() == "x86_64"
 
 
-@cache
 def unknown_pillow() -> str | None:
     """Why no image may be lazy with this Pillow, or None."""
-    if ".post" in PIL.__version__:
-        return f"Pillow-SIMD {PIL.__version__} gives other bytes than Pillow"
-    if not (11, 0) <= VERSION < (14, 0):
-        return f"the bytes of Pillow {PIL.__version__} are not known, only those of 11 to 13"
+    return _why_unknown(PIL.__version__)
+
+
+@cache
+def _why_unknown(version: str) -> str | None:
+    if ".post" in version:
+        return f"Pillow-SIMD {version} gives other bytes than Pillow"
+    if not (11, 0) <= _numbers_of(version) < (14, 0):
+        return f"the bytes of Pillow {version} are not known, only those of 11 to 13"
     return None
 
 

@@ -16,7 +16,7 @@ from ._call import Accelerator, Blur
 from ._datasets import catalog_of, check_folder, copy_of
 from ._folders import inherits_reading, is_plain_folder, opens_with_pillow
 from ._proxy import is_accelerated, is_data_set, keeps_own_draws, proxy_of
-from ._recipe import RESIZE_IN_TORCH, describe, split
+from ._recipe import RESIZE_IN_TORCH, describe, installed_pillow, split
 from ._shared_index import shared_index
 
 Data = TypeVar("Data")
@@ -112,6 +112,8 @@ def _wrap_folders(dataset: Any, accelerator: Accelerator, own_draws: bool) -> An
     )
     if own_draws and (parts := split(real.transform)).reason == RESIZE_IN_TORCH:
         warn(f"{describe(parts.rest[0])} stays in torch, and slow, since it {parts.reason}")
+    if own_draws:
+        installed_pillow()  # for its warning
     accelerator.data_errors |= not own_draws
     accelerator.has_own_draws |= own_draws
     return proxy_of(real, accelerator, own_draws)

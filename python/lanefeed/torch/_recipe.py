@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Literal
 
-import PIL
 import PIL.Image
 import PIL.ImageFile
 import torch
@@ -14,9 +13,10 @@ from torchvision import tv_tensors
 from .. import _steps as steps
 from .._augmentations import Grayscale
 from .._codec import DecodeOptions
-from .._errors import ArgumentError
+from .._errors import ArgumentError, warn
 from .._pipeline import Pipeline
 from .._types import DType, Scaling
+from ..pil._version import knows_jpeg, resize_order, unknown_pillow
 from ._geometry import GEOMETRY, Unsupported, name_of, preset_geometry
 
 _RESIZES = steps.Resize | steps.RandomResizedCrop | steps.ResizeKeepRatio
@@ -29,6 +29,15 @@ RESIZE_IN_TORCH = (
     "comes after the image has become a tensor, so it is torch's resize and not Pillow's: move it "
     "before ToImage, ToTensor or PILToTensor"
 )
+
+
+class PillowsVerdict(DecodeOptions):
+    """With these options, Pillow also gets every file that the library refuses or is unsure of.
+
+    Its own switch then stands in for `accept_truncated`, which only marks the saved states.
+    """
+
+    _pillow_decides = True
 
 
 @dataclass(frozen=True)
@@ -76,7 +85,7 @@ class Recipe:
     def decode_options(self) -> DecodeOptions:
         """Follows Pillow's two global switches. It refuses at twice MAX_IMAGE_PIXELS."""
         limit = PIL.Image.MAX_IMAGE_PIXELS
-        return DecodeOptions(
+        return PillowsVerdict(
             color="gray" if self.gray else "rgb",
             accept_truncated=bool(PIL.ImageFile.LOAD_TRUNCATED_IMAGES),
             max_pixels=int(min(2 * limit if limit else 1 << 62, 1 << 62)),
@@ -93,7 +102,22 @@ class Split:
 
 
 def installed_pillow() -> int:
-    return 13 if int(PIL.__version__.split(".")[0]) >= 13 else 12
+    """The `pillow` for a native pipeline. Warns once if none gives the installed Pillow's bytes."""
+    why = unknown_pillow()
+    if why is None and not knows_jpeg():
+        why = "this Pillow decodes JPEGs with another library than libjpeg-turbo"
+    # The process that made the data set has warned for its workers.
+    if why is not None and torch.utils.data.get_worker_info() is None:
+        _warn_of_other_bytes(why)
+    return resize_order()
+
+
+@cache
+def _warn_of_other_bytes(why: str) -> None:
+    warn(
+        f"{why}, so the samples may differ slightly from those without Lanefeed. To keep them "
+        'as they are, use accelerate(dataset, draws="original") with torch\'s DataLoader'
+    )
 
 
 def split(transform: Any, append: Callable[[Recipe, Any], Recipe] | None = None) -> Split:

@@ -67,7 +67,8 @@ def _ask_pillow(path: Any, mode: str, refusal: DataError) -> tuple[bytes, Any]:
         if not isinstance(joined, DataError):
             raise refusal from error
         if joined.errno is None:
-            joined.args = (f"{refusal} (Pillow says: {error})",)
+            is_quoted = str(error) in str(refusal)
+            joined.args = (str(refusal) if is_quoted else f"{refusal} (Pillow says: {error})",)
         raise joined from None
 
 

@@ -43,13 +43,14 @@ inline Axis vertical_axis(const ResizeGeometry& g, Filter filter) {
 }
 
 LANEFEED_INLINE void check_pillow(Pillow pillow) {
-  if (pillow != Pillow::v12 && pillow != Pillow::v13) {
+  if (pillow != Pillow::v12 && pillow != Pillow::v13 && pillow != pillow_12_1) {
     fail<ArgumentError>("Pillow %d is not supported: use 12 or 13", static_cast<int>(pillow));
   }
 }
 
 // Each pass rounds to 8 bits, so their order shows in the result.
 inline bool filters_vertically_first(Size source, Size output, Pillow pillow) {
+  if (pillow == pillow_12_1) return false;
   const int shrink = source.height - output.height;
   if (pillow == Pillow::v12) return shrink > 0 && source.height > source.width * 100;
   return shrink > 0 && shrink > 2 * (source.width - output.width);

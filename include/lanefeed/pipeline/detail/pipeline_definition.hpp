@@ -180,7 +180,8 @@ struct PipelineDefinition {
 
   void sign_options() {
     check_pillow(options.pillow);
-    signature.add("pillow", {1.0 * static_cast<int>(options.pillow)});
+    // Saved states know every Pillow before 13 as 12.
+    signature.add("pillow", {options.pillow == Pillow::v13 ? 13.0 : 12.0});
     if (options.channel_order == ChannelOrder::bgr) signature.add("channel_order", "bgr");
     if (options.decode.color == Color::gray) signature.add("color", "gray");
     if (options.decode.color == Color::index) signature.add("color", "index");
