@@ -22,6 +22,7 @@ CONTENTS = {
     "letterbox": "A padded resize against its two kernels",
     "loader-steps": "Steadiness, beside PyTorch's DataLoader",
     "loader-threads": "64 and 192 threads, and the cost of scheduling",
+    "memory": "What a process holds after large images of each format",
     "data": "Listing, tar shards, the scaled decode, and refusals",
     "arm-kernels": "Cycles on four cores, beside the peers' aarch64 wheels",
     "augment-kernels-arm": "Colour, blurs and warps on four cores, beside Pillow's aarch64 wheel",
