@@ -41,7 +41,7 @@ def build_seek_index(
     decode: DecodeOptions | None = None,
     on_progress: Callable[[int, int], object] | None = None,
 ) -> bool:
-    """Reads every sample of `source`, and writes a file at `path` for SeekIndex to map.
+    """Reads every sample of `source`, and writes a file at `path` for SeekIndex to use.
 
     Bad samples are left out. Returns False if `path` already holds an index of this source, so of
     ranks that start together one builds and the others wait. Any other index there is replaced.
@@ -59,7 +59,7 @@ def build_seek_index(
     return _core.build_seek_index(source._native, path, threads, decode, progress)
 
 
-def open_index_file(source: Source, path: Path, max_bytes: int) -> SeekIndex:
+def open_index_file(source: Source, path: Path, max_bytes: int | None) -> SeekIndex:
     """Builds, keeps or does without the file, by the rule of a Loader and with its warnings."""
     native, has_file, warnings = _core.open_index_file(
         source._native, path, max_bytes, ProgressLine(path)
@@ -67,5 +67,5 @@ def open_index_file(source: Source, path: Path, max_bytes: int) -> SeekIndex:
     for message in warnings:
         warn(message)
     index = object.__new__(SeekIndex)
-    index._hold(native, path if has_file else None, max_bytes)
+    index._hold(native, path if has_file else None)
     return index

@@ -1,14 +1,13 @@
 """The seek index, which remembers where to start decoding inside JPEGs."""
 
 import os
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, field
 from typing import Any
 
 from . import _core
 from ._errors import ArgumentError, DataError, warn
 from ._types import Path
-
-DEFAULT_MAX_BYTES = 1 << 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +18,7 @@ class SeekIndexStats:
     - `damaged`: times that the file's record of an image was damaged, and so not used.
     - `images`, `bytes`: what the file and the memory hold together.
     - `full`: whether an image has been left out for lack of room.
+    - `max_bytes`: the budget of its memory, whether that was given or is automatic.
     """
 
     hits: int
@@ -27,6 +27,7 @@ class SeekIndexStats:
     images: int
     bytes: int
     full: bool
+    max_bytes: int = field(default=0, compare=False)
 
     @property
     def hit_rate(self) -> float:
@@ -37,27 +38,46 @@ class SeekIndexStats:
 class SeekIndex:
     """A cache for `DecodeOptions.index`, which never changes a pixel. Thread-safe.
 
-    It maps the file from `build_seek_index`, if `path` names one, and keeps other images in at most
-    `max_bytes` of memory. Raises DataError if the file is missing or no index. A pickled copy has
-    the file and empty memory, and only warns if the file has gone by then.
+    It reads the file from `build_seek_index`, if `path` names one, and keeps other images in at
+    most `max_bytes` of memory. By default that is an eighth of this rank's memory, and for a copy
+    or a worker process, that divided by the number of CPUs.
+
+    Raises DataError if the file is missing or no index. A pickled copy has the file and empty
+    memory, and only warns if the file has gone by then.
     """
 
-    def __init__(self, path: Path | None = None, *, max_bytes: int = DEFAULT_MAX_BYTES) -> None:
-        self._hold(_core.seek_index(path, max_bytes), path, max_bytes)
+    def __init__(self, path: Path | None = None, *, max_bytes: int | None = None) -> None:
+        if max_bytes is None and _in_worker_process():
+            max_bytes = _core.budget_of_copy(_core.seek_index(None, None))
+        self._hold(_core.seek_index(path, max_bytes), path)
 
-    def _hold(self, native: _core.SeekIndex, path: Path | None, max_bytes: int) -> None:
+    def _hold(self, native: _core.SeekIndex, path: Path | None) -> None:
         self._native = native
-        self._arguments = (None if path is None else os.path.abspath(path), max_bytes)
+        self._path = None if path is None else os.path.abspath(path)
 
     def stats(self) -> SeekIndexStats:
         """The counts since its construction. It may be called while other threads decode."""
         return SeekIndexStats(**self._native.stats())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return reopen, self._arguments
+        return reopen, (self._path, _core.budget_of_copy(self._native))
 
 
-def reopen(path: str | None, max_bytes: int) -> SeekIndex:
+def index_of_rank(max_bytes: int | None, placement: object) -> SeekIndex:
+    """An empty one for a loader, whose placement may say how many ranks divide the memory."""
+    index = SeekIndex(max_bytes=max_bytes)
+    if max_bytes is None:
+        _core.size_for_rank(index._native, placement)
+    return index
+
+
+def _in_worker_process() -> bool:
+    """Those of a DataLoader or a Pool are daemons. Ranks are not, since they start workers."""
+    module = sys.modules.get("multiprocessing")
+    return module is not None and bool(module.current_process().daemon)
+
+
+def reopen(path: str | None, max_bytes: int | None) -> SeekIndex:
     """For a file that was sound before. It is only a cache, so its loss must not end a run."""
     try:
         return SeekIndex(path, max_bytes=max_bytes)

@@ -17,7 +17,7 @@ from ._batch import Batch, Origin, make_batch
 from ._build_index import ProgressLine
 from ._checks import check_function, check_type
 from ._errors import ArgumentError, warn
-from ._index import DEFAULT_MAX_BYTES, check_index
+from ._index import check_index
 from ._pipeline import Pipeline
 from ._placement import DEFAULT_PLACEMENT, PlacementOptions, check_placement
 from ._report import Report, make_report
@@ -105,8 +105,8 @@ class Loader:
       of such pixels.
     - `threads` is 0 for as many as this rank's CPUs can run, and `prefetch` 0 for two batches.
       `placement` says which CPUs those are.
-    - `index` is the seek index: "off", "memory" (up to `index_max_bytes`), or a file for ranks to
-      share, which is built if it is missing.
+    - `index` is the seek index: "off", "memory", or a file for ranks to share, which is built if it
+      is missing. `index_max_bytes` limits its memory: by default, to an eighth of this rank's.
     - `allocate(bytes)` gives memory for batches, as an array or tensor, or None if there is no
       more. With `reuse_buffers` false, each is used for one batch only.
     - `on_error="skip"` substitutes for bad samples, up to `max_bad_share` of an epoch.
@@ -137,7 +137,7 @@ class Loader:
         placement: PlacementOptions = DEFAULT_PLACEMENT,
         prefetch: int = 0,
         index: Path = "memory",
-        index_max_bytes: int = DEFAULT_MAX_BYTES,
+        index_max_bytes: int | None = None,
         allocate: Callable[[int], Array | None] | None = None,
         reuse_buffers: bool = True,
         on_error: OnError = "fail",

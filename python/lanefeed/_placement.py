@@ -16,7 +16,7 @@ class PlacementOptions:
     - `cpus`: a list such as "0-15,32" for this rank alone, or "all" that the container allows.
     - `node`: keeps to one NUMA node, such as the GPU's.
     - `local_rank`, `local_world_size`: the ranks on a host divide its CPUs. With a size of 0, both
-      come from the launcher's variables.
+      come from the launcher, and a loader warns if that tells of several ranks but not where.
 
     Whatever is given the options raises ArgumentError for a bad one. Immutable, so thread-safe.
     """

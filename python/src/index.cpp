@@ -19,7 +19,7 @@ struct IndexHandle {
 };
 
 IndexHandle seek_index(nb::handle path, nb::handle max_bytes) {
-  const auto bytes = as<std::uint64_t>(max_bytes, "max_bytes");
+  const auto bytes = as_budget(max_bytes, "max_bytes");
   if (path.is_none()) return {std::make_shared<lf::SeekIndex>(bytes)};
   return {std::make_shared<lf::SeekIndex>(as_path(path), bytes)};
 }
@@ -32,20 +32,20 @@ bool build(const SourceHandle& handle, nb::handle path, nb::handle threads, nb::
   options.on_progress = as_progress(std::move(progress));
   const std::string file = as_path(path);
   const Unlocked unlocked;
-  return lf::build_seek_index(*handle.source, file, options);
+  return lf::build_seek_index(handle.source, file, options);
 }
 
 // (the index, whether it has the file, the warnings)
 nb::tuple open_file(const SourceHandle& handle, nb::handle path, nb::handle max_bytes,
                     nb::object progress) {
-  const auto bytes = as<std::uint64_t>(max_bytes, "max_bytes");
+  const auto bytes = as_budget(max_bytes, "max_bytes");
   const std::string file = as_path(path);
   lf::IndexBuildOptions options;
   options.on_progress = as_progress(std::move(progress));
   std::vector<std::string> warnings;
   const lf::detail::OpenedIndex opened = [&] {
     const Unlocked unlocked;
-    return lf::detail::open_index_file(*handle.source, file, bytes, options,
+    return lf::detail::open_index_file(handle.source, file, bytes, options,
                                        [&](const std::string& text) { warnings.push_back(text); });
   }();
   nb::list texts;
@@ -64,9 +64,21 @@ std::shared_ptr<lf::SeekIndex> as_index(nb::handle index) {
   return handle.index;
 }
 
+std::uint64_t as_budget(nb::handle max_bytes, const char* name) {
+  constexpr std::uint64_t automatic = lf::SeekIndex::automatic_max_bytes;
+  if (max_bytes.is_none()) {
+    learn_ranks();
+    return automatic;
+  }
+  const auto bytes = as<std::uint64_t>(max_bytes, name);
+  return bytes == automatic ? UINT64_MAX : bytes;
+}
+
 lf::IndexProgress as_progress(nb::object function) {
   return [shared = share(std::move(function))](std::size_t done, std::size_t samples) {
     const Locked locked;
+    // A function that is not written in Python would never notice Ctrl-C.
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
     call(shared.get(), done, samples);
   };
 }

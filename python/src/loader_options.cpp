@@ -30,6 +30,7 @@ lf::PlacementOptions as_placement(nb::handle placement) {
   read(placement, "node", result.node);
   read(placement, "local_rank", result.local_rank);
   read(placement, "local_world_size", result.local_world_size);
+  if (result.local_world_size == 0) learn_ranks();
   return result;
 }
 
@@ -55,7 +56,7 @@ lf::LoaderOptions as_loader_options(nb::handle options) {
   read(options, "prefetch", result.prefetch);
   read(options, "index_enabled", result.index.enabled);
   result.index.path = as_path(options.attr("index_path"));
-  read(options, "index_max_bytes", result.index.max_bytes);
+  result.index.max_bytes = as_budget(options.attr("index_max_bytes"), "index_max_bytes");
   result.index.on_progress = as_progress(options.attr("index_progress"));
   if (!options.attr("allocate").is_none()) {
     result.allocate = [allocate = share(options.attr("allocate"))](std::size_t bytes) {

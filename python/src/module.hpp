@@ -27,5 +27,10 @@ std::shared_ptr<lf::SeekIndex> as_index(nb::handle index);
 
 lf::LoaderOptions as_loader_options(nb::handle options);
 lf::IndexProgress as_progress(nb::object function);
+// None is for the automatic one.
+std::uint64_t as_budget(nb::handle max_bytes, const char* name);
+
+// Tells the library what PyTorch knows of this process's rank.
+void learn_ranks();
 
 }  // namespace binding

@@ -54,7 +54,8 @@ nb::dict to_python(const lf::SeekIndexStats& stats) {
                     {"damaged", stats.damaged},
                     {"images", stats.images},
                     {"bytes", stats.bytes},
-                    {"full", stats.full}});
+                    {"full", stats.full},
+                    {"max_bytes", stats.max_bytes}});
 }
 
 nb::dict to_python(const lf::Report& report) {

@@ -1,14 +1,12 @@
 // What the worker processes of someone else's loader need: one seek index, and a place to run.
 #include <fcntl.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 
 #include "lanefeed/codec/detail/seek/store.hpp"
 #include "lanefeed/codec/seek_index.hpp"
-#include "lanefeed/host/detail/cgroups.hpp"
+#include "lanefeed/host/detail/memory.hpp"
 #include "lanefeed/host/detail/place.hpp"
 #include "lanefeed/host/detail/system.hpp"
 #include "module.hpp"
@@ -19,12 +17,8 @@ namespace {
 
 namespace detail = lf::detail;
 
-// (the bytes of memory that the host and the container allow, the ranks that divide them)
-nb::tuple host_memory() {
-  const auto host = static_cast<std::uint64_t>(std::max(sysconf(_SC_PHYS_PAGES), 0L)) *
-                    static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
-  const std::uint64_t limit = detail::Cgroups("").memory_limit();
-  return nb::make_tuple(limit == 0 ? host : std::min(host, limit), detail::launcher_rank().count);
+detail::seek::Budget& budget_of(nb::handle index) {
+  return detail::seek::StoreAccess::of(*as_index(index)).budget();
 }
 
 // A descriptor for the caller to close, or -1.
@@ -54,8 +48,23 @@ nb::list place_worker(nb::handle options, int number) {
 
 }  // namespace
 
+void learn_ranks() {
+  const nb::object known = nb::module_::import_("lanefeed._ranks").attr("known_ranks")();
+  detail::framework_ranks.rank = as<long long>(known[0], "the rank");
+  detail::framework_ranks.world_size = as<long long>(known[1], "the world size");
+  detail::framework_ranks.spawn_index = as<long long>(known[2], "the process's index");
+  detail::framework_ranks.maybe_several = as<bool>(known[3], "maybe_several");
+}
+
 void bind_workers(nb::module_& module) {
-  module.def("host_memory", host_memory);
+  module.def("usable_memory", [] { return detail::memory_of_rank(1); });
+  module.def("size_for_rank", [](nb::handle index, nb::handle placement) {
+    const detail::LocalRank rank = detail::local_rank_of(as_placement(placement));
+    detail::seek::StoreAccess::of(*as_index(index)).size_for_rank(rank.count);
+  });
+  module.def("set_budget_aside", [](nb::handle index) { return budget_of(index).set_aside(); });
+  module.def("budget_of_copy",
+             [](nb::handle index) { return budget_of(index).max_bytes_of_copy(); });
   module.def("make_index_memory", make_index_memory);
   module.def("share_index", share_index);
   module.def("place_worker", place_worker);

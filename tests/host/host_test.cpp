@@ -1,12 +1,17 @@
 #include <doctest/doctest.h>
 
-#include <cstdlib>
+#include <chrono>
+#include <csignal>
 #include <string>
+#include <thread>
 #include <vector>
 
+#include "lanefeed/data/detail/file.hpp"
 #include "lanefeed/host/detail/cgroups.hpp"
+#include "lanefeed/host/detail/memory.hpp"
 #include "lanefeed/host/detail/system.hpp"
 #include "lanefeed/host/placement.hpp"
+#include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/placement_checks.hpp"
 
@@ -49,14 +54,6 @@ Topology regular_host(int nodes, int cores_per_node, int threads_per_core) {
   return topology;
 }
 
-struct ScopedVariable {
-  ScopedVariable(const char* variable, const char* value) : name(variable) {
-    setenv(name, value, 1);
-  }
-  ~ScopedVariable() { unsetenv(name); }
-  const char* name;
-};
-
 TEST_CASE("CPU lists") {
   CHECK(cpus("0-2,8\n") == CpuList{0, 1, 2, 8});
   CHECK(cpus("5, 1-3,2-4") == CpuList{1, 2, 3, 4, 5});
@@ -84,6 +81,9 @@ TEST_CASE("the memory limit is the least of a group's and its parents'") {
   root.put("v1/memory.limit_in_bytes", "9223372036854771712");
   root.put("v1/job/memory.limit_in_bytes", "1073741824");
   CHECK(limit() == 1073741824);
+  root.put("v1/job/memory.limit_in_bytes", "8000000");
+  CHECK(lf::detail::memory_of_rank(8, root.path()) == 1000000);
+  CHECK(lf::detail::memory_of_rank(1, root / "none") > 8000000);
 }
 
 TEST_CASE("a container with CPUs 2 and 4, or a quota of 3 on a parent group") {
@@ -247,28 +247,32 @@ TEST_CASE("a narrowed thread gets one warning, and the option widens it") {
 
   topology.mask = cpus("0-31,64-95");
   CHECK_FALSE(place_workers(topology, local_rank(0, 1), 0).narrowed);
-  const ScopedVariable places("OMP_PLACES", "sockets");
+  const support::ScopedVariables places("OMP_PLACES=sockets");
   CHECK(place_workers(topology, local_rank(0, 1), 0).narrowed);
   CHECK_FALSE(place_workers(topology, local_rank(0, 2), 0).narrowed);
   topology.mask = cpus("0");
   CHECK(place_workers(topology, local_rank(5, 128), 0).narrowed);
 }
 
-TEST_CASE("the local rank comes from the innermost launcher") {
-  const auto found = [] {
-    const auto rank = lf::detail::launcher_rank();
-    return formatted("%zu of %zu", rank.index, rank.count);
-  };
-  const ScopedVariable slurm_rank("SLURM_LOCALID", "2");
-  const ScopedVariable slurm_host("SLURM_NODEID", "3");
-  const ScopedVariable slurm_tasks("SLURM_STEP_TASKS_PER_NODE", "8(x3),4");
-  CHECK(found() == "2 of 4");
-  const ScopedVariable mpi_rank("OMPI_COMM_WORLD_LOCAL_RANK", "1");
-  const ScopedVariable mpi_size("OMPI_COMM_WORLD_LOCAL_SIZE", "2");
-  const ScopedVariable torch_rank("LOCAL_RANK", "7");
-  CHECK(found() == "1 of 2");
-  const ScopedVariable torch_size("LOCAL_WORLD_SIZE", "8");
-  CHECK(found() == "7 of 8");
+TEST_CASE("a file under a write lease is waited for, except by a hint") {
+  const support::TempFolder folder;
+  const std::string path = folder.write("photo", "bytes");
+  const auto handler = std::signal(SIGIO, SIG_IGN);  // with which the kernel tells the holder
+  const lf::detail::Descriptor holder(::open(path.c_str(), O_RDWR | O_CLOEXEC));
+  if (::fcntl(holder.number(), F_SETLEASE, F_WRLCK) != 0) {
+    MESSAGE("skipped: this file system has no leases");
+  } else {
+    std::thread server([&] {
+      while (::fcntl(holder.number(), F_GETLEASE) == F_WRLCK) std::this_thread::yield();
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      ::fcntl(holder.number(), F_SETLEASE, F_UNLCK);
+    });
+    CHECK(lf::detail::File::open(path.c_str()).size() == 5);
+    server.join();
+    REQUIRE(::fcntl(holder.number(), F_SETLEASE, F_WRLCK) == 0);
+    CHECK_FALSE(lf::detail::File::try_open(path.c_str()).is_open());
+  }
+  std::signal(SIGIO, handler);
 }
 
 TEST_CASE("this host's topology agrees with the calling thread's mask") {

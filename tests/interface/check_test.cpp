@@ -25,4 +25,6 @@ TEST_CASE("checking a source") {
   CHECK((0 < area(result.smallest) && area(result.smallest) <= area(result.median)));
   CHECK(area(result.median) <= area(result.largest));
   CHECK(lf::check_source(photos).bytes == result.bytes);
+  const std::shared_ptr<const lf::Source> shared = std::make_shared<lf::ImageFolder>(photos);
+  CHECK(lf::check_source(shared).bytes == result.bytes);
 }

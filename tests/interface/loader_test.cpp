@@ -100,7 +100,8 @@ TEST_CASE("a loader's options keep their defaults") {
   CHECK((options.reuse_buffers && options.on_error == lf::OnError::fail && !options.synthetic));
   CHECK((options.max_bad_share == 0.01 && options.timeout_seconds == 120));
   const lf::IndexOptions& index = options.index;
-  CHECK((index.enabled && index.path.empty() && index.max_bytes == 1 << 30 && !index.on_progress));
+  CHECK((index.enabled && index.path.empty() && !index.on_progress));
+  CHECK((index.max_bytes == lf::SeekIndex::automatic_max_bytes));
   const lf::PlacementOptions& placement = options.placement;
   CHECK((placement.pinning == lf::Pinning::node && placement.cpus.empty() && !placement.node));
 }
@@ -195,4 +196,7 @@ TEST_CASE("building a seek index") {
   options.on_progress = progress;
   CHECK(lf::build_seek_index(lf::ImageFolder(photos), work / "index", options));
   CHECK((last == 4 && lf::SeekIndex(work / "index", 0).stats().images == 4));
+  const std::shared_ptr<const lf::Source> shared = std::make_shared<lf::ImageFolder>(photos);
+  CHECK_FALSE(lf::build_seek_index(shared, work / "index"));
+  CHECK((lf::SeekIndex(work / "index", 77).stats().max_bytes == 77));
 }

@@ -112,3 +112,29 @@ TEST_CASE("a check's progress function can cancel it") {
   };
   CHECK_THROWS_AS(lf::check_source(endless, options), std::length_error);
 }
+
+TEST_CASE("a cancelled check leaves a stuck read behind, unless its source is only borrowed") {
+  const auto gate = std::make_shared<support::Gate>();
+  std::atomic<int> returned{0};
+  auto source = std::make_shared<lf::FunctionSource>(9, [&, gate](std::size_t, lf::Sample&) {
+    gate->pass();
+    support::sleep_ms(20);
+    ++returned;
+  });
+  lf::CheckOptions options;
+  options.threads = 1;
+  options.on_progress = [&](std::size_t, std::size_t) {
+    if (gate->arrived > 0) throw std::length_error("enough");
+  };
+  CHECK_THROWS_AS(lf::check_source(source, options), std::length_error);
+  CHECK(returned == 0);
+  options.on_progress = [&](std::size_t, std::size_t) {
+    if (gate->arrived < 2) return;
+    gate->open();
+    throw std::length_error("enough");
+  };
+  CHECK_THROWS_AS(lf::check_source(*source, options), std::length_error);
+  CHECK(returned >= 1);
+  source.reset();
+  CHECK(support::eventually([&] { return gate.use_count() == 1; }));
+}

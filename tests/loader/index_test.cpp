@@ -208,6 +208,33 @@ TEST_CASE("building leaves out bad samples, reports progress, and can be cancell
             "not a seek index");
 }
 
+TEST_CASE("a cancelled build leaves a stuck read behind, and neither a file nor a lock") {
+  const TempFolder folder;
+  const auto gate = std::make_shared<Gate>();
+  lf::LoaderOptions options = with_file(folder / "index");
+  options.index.on_progress = [&](std::size_t, std::size_t) {
+    if (gate->arrived > 0) throw std::domain_error("cancelled");
+  };
+  const auto open_loader = [&] {
+    return lf::Loader(photo_source([gate](std::size_t) { gate->pass(); }), small_crops(), options);
+  };
+  CHECK_THROWS_AS(open_loader(), std::domain_error);
+  CHECK(std::filesystem::is_empty(folder.path()));
+  CHECK(lf::build_seek_index(photo_source(), folder / "index", {1, {}, no_progress}));
+  gate->open();
+  CHECK(eventually([&] { return gate.use_count() == 1; }));
+  CHECK(stats_of(check_epoch(options)).hit_rate() == 1);
+}
+
+TEST_CASE("a loader's automatic budget follows its placement's ranks") {
+  lf::LoaderOptions options = with_file();
+  const std::uint64_t alone = stats_of(check_epoch(options)).max_bytes;
+  options.placement.local_world_size = 4;
+  CHECK(stats_of(check_epoch(options)).max_bytes == alone / 4);
+  options.index.max_bytes = 12345;
+  CHECK(stats_of(check_epoch(options)).max_bytes == 12345);
+}
+
 TEST_CASE("storage that is away leaves no index file behind") {
   const TempFolder folder;
   const lf::FunctionSource source = photo_source([](std::size_t index) {

@@ -135,6 +135,25 @@ TEST_CASE("a stuck source times out by name, even when skipping, and is left beh
   CHECK(*buffer == ByteVector(6 * 6 * 3, 0xab));
 }
 
+TEST_CASE("a worker that is left behind in a Lambda never writes its slot") {
+  const auto gate = std::make_shared<Gate>();
+  const auto buffer = std::make_shared<ByteVector>(6 * 6 * 3, 0xab);
+  const auto stuck = [gate = gate](lf::ImageView<std::uint8_t>, lf::Rng) { gate->pass(); };
+  {
+    lf::LoaderOptions options = options_for(1, 1);
+    options.allocate = [&](std::size_t) { return std::shared_ptr<void>(buffer, buffer->data()); };
+    lf::Loader loader(noise_source(9), {lf::RandomResizedCrop(6), lf::Lambda("stuck", stuck)},
+                      options);
+    lf::Epoch epoch = loader.epoch(0, lf::Order{{7}});
+    epoch.wait(0);
+    REQUIRE(eventually([&] { return gate->arrived == 1; }));
+    CHECK_FALSE(loader.close(0));
+  }
+  gate->open();
+  CHECK(eventually([&] { return gate.use_count() == 2 && buffer.use_count() == 1; }));
+  CHECK(*buffer == ByteVector(6 * 6 * 3, 0xab));
+}
+
 TEST_CASE("a source that comes back after a time-out loses nothing") {
   const auto gate = std::make_shared<Gate>();
   lf::LoaderOptions options = options_for(2, 1);

@@ -1,6 +1,9 @@
 """The pipeline on one sample, and the seek index."""
 
+import os
 import pickle
+import signal
+import threading
 
 import numpy as np
 import pytest
@@ -165,6 +168,21 @@ def test_an_index_file_is_built_once_and_can_be_interrupted(tmp_path):
         lf.build_seek_index(endless, tmp_path / "other", on_progress=interrupt)
     with pytest.raises(lf.DataError, match="other"):
         lf.SeekIndex(tmp_path / "other")
+
+
+def test_ctrl_c_ends_an_index_build_whose_read_is_stuck(tmp_path):
+    release = threading.Event()
+
+    def stuck(_):
+        os.kill(os.getpid(), signal.SIGINT)
+        release.wait()
+        return PHOTO
+
+    with pytest.raises(KeyboardInterrupt):
+        # `max` runs no Python code, which would notice the signal by itself.
+        lf.build_seek_index(lf.FunctionSource(1, stuck), tmp_path / "index", on_progress=max)
+    assert not list(tmp_path.iterdir())
+    release.set()
 
 
 def test_both_jpeg_decoders_give_pillows_bytes():

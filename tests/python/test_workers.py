@@ -17,7 +17,7 @@ from torchvision import transforms
 from torchvision.datasets import ImageFolder
 
 import lanefeed as lf
-from lanefeed.torch import _shared_index, accelerate, worker_init_fn
+from lanefeed.torch import accelerate, worker_init_fn
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
 
@@ -101,12 +101,21 @@ def test_a_given_budget_is_for_all_workers_together(plain):
 
 
 def test_automatic_budgets_stay_under_a_quarter_of_a_ranks_memory(plain, monkeypatch):
-    monkeypatch.setattr(_shared_index, "_alive", type(_shared_index._alive)())
-    monkeypatch.setattr(lf._core, "host_memory", lambda: (1 << 30, 2))
+    gc.collect()
+    eighth = lf.SeekIndex().stats().max_bytes
     datasets = [accelerate(plain) for _ in range(20)]
-    sizes = [os.fstat(each._lanefeed_index._descriptor).st_size - 256 for each in datasets]
-    assert sizes[0] == 1 << 25
-    assert sum(sizes) <= 1 << 27
+    sizes = [each._lanefeed_index.stats().max_bytes for each in datasets]
+    assert eighth >= sizes[0] > sizes[-1] > 0
+    assert sum(sizes) <= 2 * eighth
+    del datasets
+    gc.collect()
+    assert accelerate(plain)._lanefeed_index.stats().max_bytes == sizes[0]
+
+    assert copy.deepcopy(lf.SeekIndex()).stats().max_bytes == eighth // os.cpu_count()
+    assert copy.deepcopy(lf.SeekIndex(max_bytes=99)).stats().max_bytes == 99
+    monkeypatch.setenv("LOCAL_RANK", "1")
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "2")
+    assert lf.SeekIndex().stats().max_bytes == eighth // 2
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])

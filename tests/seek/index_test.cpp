@@ -2,16 +2,22 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <filesystem>
 #include <memory>
 #include <set>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "codec/decoding.hpp"
+#include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/jpeg.hpp"
 #include "support/seeking.hpp"
@@ -47,30 +53,154 @@ lf::SeekIndexStats check_all(const std::vector<ByteVector>& jpegs,
   return options.index->stats();
 }
 
-bool locks_fail = false;
+// What a network or FUSE file system may do.
+enum class Locks { work, fail, hold_on_one_host } locks = Locks::work;
+enum class Reads { work, short_ones, stale } reads = Reads::work;
+std::atomic<int> read_count{0};
+
+std::size_t files_in(const TempFolder& folder) {
+  const std::filesystem::directory_iterator files(folder.path());
+  return static_cast<std::size_t>(std::distance(begin(files), end(files)));
+}
+
+// Made-up images, each with its number for a checkpoint.
+seek::Hash image_number(std::uint64_t number) { return seek::hash_bytes(&number, sizeof number); }
+void add_numbers(seek::FileWriter& writer, std::uint64_t count) {
+  for (std::uint64_t i = 0; i < count; ++i) writer.add(image_number(i), {&i, 1});
+}
 
 }  // namespace
 
 #ifdef __linux__
-// Takes the C library's place in this program.
+// These take the C library's place in this program.
 extern "C" int flock(int fd, int operation) noexcept {
-  if (!locks_fail) return static_cast<int>(::syscall(SYS_flock, fd, operation));
+  if (locks == Locks::work) return static_cast<int>(::syscall(SYS_flock, fd, operation));
   errno = ENOLCK;
+  return locks == Locks::fail ? -1 : 0;
+}
+
+extern "C" ssize_t preadv(int fd, const iovec* iovec, int count, off_t offset) {
+  ++read_count;
+  if (reads == Reads::work) return ::syscall(SYS_preadv, fd, iovec, count, offset, 0);
+  const struct iovec& part = iovec[0].iov_len > 0 ? iovec[0] : iovec[1];
+  if (reads == Reads::short_ones) {
+    return ::pread(fd, part.iov_base, std::min<std::size_t>(part.iov_len, 5), offset);
+  }
+  errno = ESTALE;
   return -1;
 }
 
-TEST_CASE("a writer that cannot lock leaves another writer's file alone") {
+TEST_CASE("writers whose locks fail, or hold on one host only, never share a file") {
+  for (const Locks kind : {Locks::fail, Locks::hold_on_one_host}) {
+    const TempFolder folder;
+    const std::vector<ByteVector> jpegs = some_jpegs(2);
+    seek::FileWriter first(folder / "index");
+    seek::FileWriter second(folder / "index");
+    REQUIRE(first.try_lock());
+    CHECK_FALSE(second.try_lock());
+    locks = kind;
+    REQUIRE(second.try_lock());
+    add_numbers(first, 3);
+    add_numbers(second, 4);
+    write_index(folder / "index", jpegs);
+    locks = Locks::work;
+
+    CHECK_FALSE(first.commit(0, [] { return true; }));
+    CHECK(check_all(jpegs, with_index(folder / "index")).hits == 2);
+    CHECK(second.commit(0));
+    CHECK(lf::SeekIndex(folder / "index").stats().images == 4);
+    CHECK(files_in(folder) == 1);
+  }
+}
+
+TEST_CASE("a writer clears the parts of dead writers, and no other file") {
   const TempFolder folder;
-  seek::FileWriter owner(folder / "index");
-  REQUIRE(owner.try_lock());
-  locks_fail = true;
-  CHECK_NOTHROW(write_index(folder / "index", some_jpegs(2)));
-  locks_fail = false;
-  CHECK(lf::SeekIndex(folder / "index").stats().images == 2);
-  CHECK_NOTHROW(owner.commit(0));
-  CHECK(lf::SeekIndex(folder / "index").stats().images == 0);
+  const auto part = [&](const std::string& name, int hours) {
+    std::string path = folder.write(name, "records");
+    std::filesystem::last_write_time(
+        path, std::filesystem::last_write_time(path) - std::chrono::hours(hours));
+    return path;
+  };
+  const std::string here = "index.part." + std::to_string(seek::process_space());
+  const std::string alive[] = {part(here + "-" + std::to_string(::getpid()) + "-1", 0),
+                               part("index.part.2-2147483647-1", 0), part("index.part.notes", 9),
+                               part("index.part1", 9), part("other.part.2-77-1", 9)};
+  part(here + "-2147483647-1", 0);  // past the kernel's largest id
+  part("index.part.2-77-1", 2);
+  write_index(folder / "index", {});
+  for (const std::string& path : alive) CHECK(std::filesystem::exists(path));
+  CHECK(files_in(folder) == std::size(alive) + 1);
+}
+
+TEST_CASE("a file is never mapped, and short or failed reads cost no more than a miss") {
+  const std::vector<ByteVector> jpegs = some_jpegs(3);
+  const TempFolder folder;
+  write_index(folder / "index", jpegs);
+  reads = Reads::short_ones;
+  const lf::DecodeOptions options = with_index(folder / "index");
+  CHECK(check_all(jpegs, options).hits == 3);
+  CHECK(lf::detail::read_kernel_file("/proc/self/maps").find(folder.path()) == std::string::npos);
+  reads = Reads::stale;
+  CHECK(check_all(jpegs, options).damaged == 3);
+  reads = Reads::work;
+}
+
+TEST_CASE("every image of a large file is found, in two reads") {
+  constexpr int images = 2500;
+  const TempFolder folder;
+  seek::FileWriter writer(folder / "index");
+  REQUIRE(writer.try_lock());
+  add_numbers(writer, images);
+  writer.commit(0);
+  const seek::FileRecords records(folder / "index");
+  const auto found_from = [&](std::uint64_t first) {
+    int found = 0;
+    for (std::uint64_t i = first, copy = 0; i < first + images; ++i) {
+      seek::Record record;
+      found += records.find(image_number(i), 1, &copy, record) == seek::Found::yes && copy == i;
+    }
+    return found;
+  };
+  CHECK(found_from(images) == 0);
+  read_count = 0;
+  CHECK(found_from(0) == images);
+  CHECK(read_count == 2 * images);
 }
 #endif
+
+TEST_CASE("the automatic budget is an eighth of the rank's memory") {
+  const std::uint64_t memory = lf::detail::memory_of_rank(1);
+  CHECK(lf::SeekIndex().stats().max_bytes == memory / 8);
+  CHECK(lf::SeekIndex(UINT64_MAX).stats().max_bytes == UINT64_MAX);
+  const ScopedVariables ranks("LOCAL_RANK=1 LOCAL_WORLD_SIZE=4");
+  CHECK(lf::SeekIndex().stats().max_bytes == memory / 4 / 8);
+  CHECK(lf::SeekIndex(lf::SeekIndex::default_max_bytes).stats().max_bytes == 1 << 30);
+}
+
+TEST_CASE("automatic budgets stop at a quarter together, and are divided for forked copies") {
+  seek::BudgetPool pool;
+  const auto automatic = [&] {
+    auto budget = std::make_unique<seek::Budget>(0, pool);
+    budget->make_automatic(9600);
+    return budget;
+  };
+  auto first = automatic();
+  const auto second = automatic();
+  const auto third = automatic();
+  CHECK((first->take(1200) && !first->take(1) && second->take(1000)));
+  CHECK((!third->take(201) && third->take(200) && third->taken() == 200));
+  CHECK(seek::Budget(5000, pool).take(5000));
+  first = automatic();
+  CHECK(first->set_aside() == 600);
+  CHECK(automatic()->set_aside() == 200);
+  CHECK((!third->take(601) && third->take(600)));
+
+  const std::uint64_t of_copy = 1200 / std::thread::hardware_concurrency();
+  const pid_t child = ::fork();
+  if (child == 0) ::_exit(second->max_bytes() == of_copy ? 0 : 1);
+  int status = -1;
+  CHECK((::waitpid(child, &status, 0) == child && status == 0));
+}
 
 TEST_CASE("a path with a zero byte is refused, and not taken to end there") {
   const TempFolder folder;
@@ -214,7 +344,7 @@ TEST_CASE("damage to any word of a file is noticed, and with its checksums repai
   }
 }
 
-TEST_CASE("a file may be replaced or cut short while it is mapped") {
+TEST_CASE("a file may be replaced or cut short while it is in use") {
   const std::vector<ByteVector> jpegs = some_jpegs(3);
   const TempFolder folder;
   write_index(folder / "index", jpegs);

@@ -162,7 +162,7 @@ const Flag all_flags[] = {
   {"--index", "off|memory|FILE", "the JPEG seek index: off, in memory (the default),\n"
                                  "or a file that ranks share, which is built if it is missing",
    [](F f, V v) { choose_index(v, f.loader); }},
-  {"--index-max-bytes", "N", "the most memory for the index; 1 GiB by default",
+  {"--index-max-bytes", "N", "the most memory for the index; by default, an eighth of the rank's",
    [](F f, V v) { v.whole(f.loader.index.max_bytes); }},
   {"--pinning", "node|core|off", "node by default",
    [](F f, V v) { v.choose(f.loader.placement.pinning); }},

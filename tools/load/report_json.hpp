@@ -28,7 +28,8 @@ inline JsonObject index_json(const lanefeed::Report& report) {
       .add("damaged", stats.damaged)
       .add("images", stats.images)
       .add("bytes", stats.bytes)
-      .add("full", stats.full);
+      .add("full", stats.full)
+      .add("max_bytes", stats.max_bytes);
 }
 
 inline JsonObject report_json(const lanefeed::Report& report) {

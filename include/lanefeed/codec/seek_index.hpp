@@ -23,17 +23,21 @@ struct StoreAccess;
 /// own copy.
 class SeekIndex {
  public:
-  /// Enough for about 37 GB of JPEGs.
+  /// As a `max_bytes`, it asks for an eighth of this rank's share of the memory that the host or
+  /// the container has. A process's automatic indexes stop at a quarter of that share together.
+  /// In the child of a fork, the budget is divided by the number of CPUs.
+  static constexpr std::uint64_t automatic_max_bytes = UINT64_MAX - 1;
+  /// Enough for about 37 GB of JPEGs. It is the automatic budget where the memory is unknown.
   static constexpr std::uint64_t default_max_bytes = std::uint64_t{1} << 30;
 
   /// Empty. It grows to at most `max_bytes` of memory, and then stops.
-  explicit SeekIndex(std::uint64_t max_bytes = default_max_bytes);
+  explicit SeekIndex(std::uint64_t max_bytes = automatic_max_bytes);
 
-  /// Maps a file that `build_seek_index` wrote, read-only, so that processes share one copy. Images
-  /// that the file lacks go into memory, as above. Throws DataError, naming the file, if it is
-  /// missing, cut short, of another version, or no index. Throws ArgumentError if `path` holds a
-  /// zero byte.
-  explicit SeekIndex(const std::string& path, std::uint64_t max_bytes = default_max_bytes);
+  /// Reads a file that `build_seek_index` wrote, as it is needed, so that processes share one copy
+  /// in the page cache. Images that the file lacks go into memory, as above. Throws DataError,
+  /// naming the file, if it is missing, cut short, of another version, or no index. Throws
+  /// ArgumentError if `path` holds a zero byte.
+  explicit SeekIndex(const std::string& path, std::uint64_t max_bytes = automatic_max_bytes);
 
   SeekIndex(const SeekIndex&) = delete;
   SeekIndex& operator=(const SeekIndex&) = delete;

@@ -31,8 +31,9 @@ struct PlacementOptions {
   /// Keeps to one NUMA node, such as the GPU's.
   std::optional<int> node;
 
-  /// This process's place among the ranks on its host, which divide the CPUs and the quota.
-  /// With `local_world_size` 0, both come from the variables of torchrun, Open MPI, MPICH or Slurm.
+  /// This process's place among the ranks on its host, which divide the CPUs, the quota and the
+  /// memory for indexes. With `local_world_size` 0, both come from the launcher's variables, and
+  /// the loader warns if those tell of several ranks but not of this host's.
   int local_rank = 0;
   int local_world_size = 0;
 };

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,7 @@ struct CheckOptions {
   /// Give it the pipeline's, since they decide which images load.
   DecodeOptions decode;
   /// If set, it is called about ten times a second, on the thread that asked for the check, and
-  /// once at the end. It may throw, to cancel, which waits for the samples that are under way.
+  /// once at the end. It may throw, to cancel.
   std::function<void(std::size_t done, std::size_t samples)> on_progress;
 };
 
@@ -56,7 +57,14 @@ struct CheckResult {
 /// Reads every sample of `source`, and decodes all its rows, on threads that end with the call. It
 /// prints nothing. A bad sample is part of the result, and no error. Throws ArgumentError for a bad
 /// option, and Error if it cannot start a thread. Thread-safe.
+///
+/// If it is cancelled, it waits for the reads that are under way, unless `source` is a Catalog.
 CheckResult check_source(const Source& source, const CheckOptions& options = {});
+
+/// The same, but if it is cancelled it waits only a second. A thread that is left in a read keeps
+/// `source` alive, and what that refers to must live as long.
+CheckResult check_source(const std::shared_ptr<const Source>& source,
+                         const CheckOptions& options = {});
 
 LANEFEED_END_NAMESPACE
 

@@ -68,7 +68,7 @@ class Loader {
 
   /// Stops the workers, and waits at most `seconds` for the samples that they have in hand. Returns
   /// false if it left some behind: those keep the source and the pipeline alive, and end when their
-  /// calls return. After that, only `state`, `size` and `report` work.
+  /// calls return, without writing a batch. After that, only `state`, `size` and `report` work.
   bool close(double seconds);
 
  private:

@@ -31,13 +31,13 @@ LANEFEED_BEGIN_NAMESPACE
 struct IndexOptions {
   /// If false, libjpeg-turbo decodes every JPEG.
   bool enabled = true;
-  /// An index file to map instead, which is the way for several ranks. If it is missing, cut short
+  /// An index file to use instead, which is the way for several ranks. If it is missing, cut short
   /// or of another version, the loader's constructor builds it, or waits for the rank that does. If
   /// it cannot be used, the loader warns, and goes on in memory. Another data set's index is kept
   /// and used, with a warning.
   std::string path;
-  /// The most memory for the images that are not in a file.
-  std::uint64_t max_bytes = SeekIndex::default_max_bytes;
+  /// The most memory for the images that are not in a file: by default, an eighth of this rank's.
+  std::uint64_t max_bytes = SeekIndex::automatic_max_bytes;
   /// While the file is built. By default, progress goes to standard error.
   IndexProgress on_progress;
 };

@@ -11,6 +11,7 @@ LANEFEED_BEGIN_NAMESPACE
 
 namespace detail {
 class Executor;
+class SlotGate;
 class WorkspaceClaim;
 struct PipelineAccess;
 }  // namespace detail
@@ -40,6 +41,7 @@ class Workspace {
   friend struct detail::PipelineAccess;
 
   double augment_seconds(std::size_t step) const;
+  void set_gate(detail::SlotGate& gate);
 
   std::unique_ptr<detail::Executor> executor_;
   detail::InUse in_use_;

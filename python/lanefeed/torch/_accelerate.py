@@ -45,10 +45,9 @@ def accelerate(
     `blur="fast"` also runs torchvision's GaussianBlur natively, within one level of its bytes.
 
     `index` is the seek index: "off", a file, or "memory", which all workers share and fill as they
-    go, up to `index_max_bytes`. By default that is a sixteenth of this rank's memory, and at most
-    8 GiB. For folders, a missing file is built. If the file cannot be written or read, or is
-    deleted later, it warns and goes on in memory. Another data set's index file is kept and used,
-    with a warning.
+    go, up to `index_max_bytes`. By default that is an eighth of this rank's memory. For folders, a
+    missing file is built. If the file cannot be written or read, or is deleted later, it warns and
+    goes on in memory. Another data set's index file is kept and used, with a warning.
 
     Raises ArgumentError for what is no data set, or a bad option. Taking a sample raises what
     Pillow raises for a bad file, which for a folder is also a DataError. It is as thread-safe as

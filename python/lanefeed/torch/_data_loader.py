@@ -13,7 +13,6 @@ from typing_extensions import TypeVar  # torch depends on it
 
 from .._core import default_threads
 from .._errors import ArgumentError, warn
-from .._index import DEFAULT_MAX_BYTES
 from .._placement import DEFAULT_PLACEMENT, PlacementOptions
 from .._report import Report
 from .._types import OnError, Path
@@ -111,7 +110,7 @@ class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
         in_order: bool = True,
         memory_format: torch.memory_format = torch.contiguous_format,
         index: Path = "memory",
-        index_max_bytes: int = DEFAULT_MAX_BYTES,
+        index_max_bytes: int | None = None,
         placement: PlacementOptions = DEFAULT_PLACEMENT,
         on_error: OnError = "fail",
         max_bad_share: float = 0.01,

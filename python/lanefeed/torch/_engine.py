@@ -15,7 +15,7 @@ from .._catalogs import ImageList
 from .._codec import DecodeOptions, read_info
 from .._core import default_threads
 from .._errors import ArgumentError, warn
-from .._index import SeekIndex
+from .._index import SeekIndex, index_of_rank
 from .._pipeline import Pipeline
 from .._types import Size
 from . import _pinned
@@ -170,7 +170,7 @@ class Engine:
             fits = (old.process, old.options["index_max_bytes"]) == (settings.process, max_bytes)
             if fits and (has_same_samples or not before._index.stats().full):
                 return before._index
-        return SeekIndex(max_bytes=max_bytes)
+        return index_of_rank(max_bytes, settings.options["placement"])
 
     def _size_of_first(self, pipeline: Pipeline) -> Size | None:
         """Without a crop, a data set of equal images still makes batches."""

@@ -4,14 +4,12 @@ import contextlib
 import multiprocessing.context
 import multiprocessing.reduction
 import os
-import resource
 import weakref
 from typing import Any
 
 from .. import _core
 from .._index import SeekIndex, reopen
 
-_MOST_AUTOMATIC_BYTES = 8 << 30
 # Each one holds a descriptor, and a fork server passes on fewer than 256.
 _MOST_SHARED = 64
 
@@ -28,13 +26,15 @@ class SharedIndex(SeekIndex):
     def __init__(
         self, path: str | None, max_bytes: int | None, descriptor: int | None = None
     ) -> None:
-        memory, ranks = _usable_memory()
-        budget = _automatic_budget(memory // ranks) if max_bytes is None else min(max_bytes, memory)
-        # There may be a worker for each CPU.
-        alone = budget // (os.cpu_count() or 1) if max_bytes is None else max_bytes
+        if max_bytes is None:
+            # An empty index holds the automatic budget for as long as this one lives.
+            self._holder = _core.seek_index(None, None)
+            budget = _core.set_budget_aside(self._holder)
+            alone = _core.budget_of_copy(self._holder)
+        else:
+            budget, alone = min(max_bytes, _core.usable_memory()), max_bytes
         vars(self).update(vars(reopen(path, alone)))
         self._max_bytes = max_bytes
-        self._automatic_bytes = budget if max_bytes is None else 0
         self._descriptor: int | None = None
         self._sent: tuple[weakref.ref[Any], Any] | None = None
         if descriptor is None and budget > 0 and len(_alive) < _MOST_SHARED:
@@ -49,15 +49,15 @@ class SharedIndex(SeekIndex):
             os.close(descriptor)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        path = self._arguments[0]
+        path = self._path
         launch = multiprocessing.context.get_spawning_popen()
         if launch is None:
             return SharedIndex, (path, self._max_bytes)
         if path is not None and not os.path.exists(path):
             # The warning comes from here, and not from every worker.
-            path = reopen(path, 0)._arguments[0]
+            path = reopen(path, 0)._path
         if self._descriptor is None:
-            return reopen, (path, self._arguments[1])
+            return reopen, (path, _core.budget_of_copy(self._native))
         # A launch fails if it is given one descriptor twice.
         if self._sent is None or self._sent[0]() is not launch:
             self._sent = weakref.ref(launch), multiprocessing.reduction.DupFd(self._descriptor)
@@ -66,7 +66,7 @@ class SharedIndex(SeekIndex):
 
 def shared_index(index: SeekIndex | None, max_bytes: int | None) -> SeekIndex | None:
     """One with the same file as `index`, if that has any, and with shared memory."""
-    return index and SharedIndex(index._arguments[0], max_bytes)
+    return index and SharedIndex(index._path, max_bytes)
 
 
 def _join(path: str | None, max_bytes: int | None, handle: Any, identity: Any) -> SharedIndex:
@@ -90,16 +90,3 @@ def _close(descriptor: int, identity: tuple[int, int]) -> None:
     with contextlib.suppress(OSError):
         if _identity(descriptor) == identity:
             os.close(descriptor)
-
-
-def _usable_memory() -> tuple[int, int]:
-    """In bytes, and the number of ranks on this host."""
-    memory, ranks = _core.host_memory()
-    addresses = resource.getrlimit(resource.RLIMIT_AS)[0]
-    return (memory if addresses == resource.RLIM_INFINITY else min(memory, addresses)), ranks
-
-
-def _automatic_budget(memory: int) -> int:
-    """A sixteenth for the first index. However many there are, they stay under a quarter."""
-    left = memory // 4 - sum(index._automatic_bytes for index in _alive)
-    return min(max(left, 0) // 4, _MOST_AUTOMATIC_BYTES)

@@ -65,6 +65,8 @@ class Listing {
 };
 
 struct SourceAccess {
+  static bool is_catalog(const Source& source) { return source.listing_of_catalog() != nullptr; }
+
   // Those that it gave when it opened, if it is a Catalog.
   static Vector<std::string> warnings_of(const Source& source) {
     const Listing* listing = source.listing_of_catalog();

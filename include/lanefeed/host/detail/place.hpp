@@ -142,7 +142,16 @@ inline Placement place_workers(const Topology& topology, const PlacementOptions&
 
   Pinning pinning = options.pinning;
   std::size_t usable = placement.cpus.size();
-  if (!listed && placement.cpus == topology.allowed) {
+  if (!listed && !rank.certain) {
+    // Ranks that took one share, or one core, for their own would leave the rest of the host idle.
+    if (pinning == Pinning::core) pinning = Pinning::node;
+    usable = std::max<std::size_t>(usable / ranks_sharing(topology, placement.cpus, rank.count), 1);
+    placement.warnings.push_back(formatted(
+        "this process seems to be one of several ranks, but its launcher does not say which of "
+        "how many on this host, so it may use all of CPUs %s. To divide them, set the variables "
+        "LOCAL_RANK and LOCAL_WORLD_SIZE, or the placement's local_rank and local_world_size",
+        format_cpu_list(placement.cpus).c_str()));
+  } else if (!listed && placement.cpus == topology.allowed) {
     const CpuList part = divide_nodes(nodes_of(topology, placement.cpus), rank);
     usable = part.size();
     if (pinning != Pinning::off) placement.cpus = part;

@@ -3,59 +3,14 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdlib>
-#include <string_view>
 #include <vector>
 
 #include "lanefeed/core/detail/unshared.hpp"
+#include "lanefeed/host/detail/launchers.hpp"
 #include "lanefeed/host/detail/topology.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
-
-struct LocalRank {
-  std::size_t index = 0;
-  std::size_t count = 1;
-};
-
-inline std::string_view environment_text(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
-  return value != nullptr ? value : "";
-}
-
-// The count for one host in a list such as "8(x3),4", or 0.
-inline long long slurm_tasks_on(std::string_view list, long long host) {
-  for (const std::string_view field : fields_of(list, ',')) {
-    const std::size_t times = field.find("(x");
-    const long long hosts =
-        times == std::string_view::npos
-            ? 1
-            : parse_count(field.substr(times + 2, field.size() - times - 3)).value_or(1);
-    if (host < hosts) return parse_count(field.substr(0, times)).value_or(0);
-    host -= hosts;
-  }
-  return 0;
-}
-
-// The innermost launcher comes first: srun may start torchrun, but not the reverse.
-inline LocalRank launcher_rank() {
-  const auto number = [](const char* name) {
-    return parse_count(environment_text(name)).value_or(-1);
-  };
-  const long long ranks[][2] = {
-      {number("LOCAL_RANK"), number("LOCAL_WORLD_SIZE")},
-      {number("OMPI_COMM_WORLD_LOCAL_RANK"), number("OMPI_COMM_WORLD_LOCAL_SIZE")},
-      {number("MPI_LOCALRANKID"), number("MPI_LOCALNRANKS")},
-      // The step's list, since a batch script that runs alone sees the job's.
-      {number("SLURM_LOCALID"), slurm_tasks_on(environment_text("SLURM_STEP_TASKS_PER_NODE"),
-                                               std::max(number("SLURM_NODEID"), 0LL))}};
-  for (const auto& [index, count] : ranks) {
-    if (index >= 0 && index < count && count <= max_cpus) {
-      return {static_cast<std::size_t>(index), static_cast<std::size_t>(count)};
-    }
-  }
-  return {};
-}
 
 // One rank's part of `cores`: whole cores if there are enough, and never nothing.
 inline CpuList divide_cores(const std::vector<CpuCore>& cores, LocalRank rank) {

@@ -33,8 +33,9 @@ inline std::string describe_topology(const Topology& topology) {
 }
 
 inline std::string describe_workers(const Placement& placement) {
-  std::string text =
-      formatted("local rank     %zu of %zu\n", placement.rank.index, placement.rank.count);
+  const LocalRank rank = placement.rank;
+  std::string text = rank.certain ? formatted("local rank     %zu of %zu\n", rank.index, rank.count)
+                                  : "local rank     unknown\n";
   text += formatted("threads        %zu (default %d)\n", placement.workers.size(),
                     placement.default_threads);
   // A line for each node and each kind of pinning: its workers' number, and all their CPUs.

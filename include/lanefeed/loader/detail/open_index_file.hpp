@@ -20,8 +20,8 @@ struct OpenedIndex {
 // Builds the file if it is missing or spoiled. Another data set's index is kept and used, with a
 // warning. The index is only a cache, so other trouble is a warning too, and `max_bytes` of memory
 // take the file's place.
-OpenedIndex open_index_file(const Source& source, const std::string& path, std::uint64_t max_bytes,
-                            const IndexBuildOptions& build,
+OpenedIndex open_index_file(const std::shared_ptr<const Source>& source, const std::string& path,
+                            std::uint64_t max_bytes, const IndexBuildOptions& build,
                             const std::function<void(const std::string&)>& warn);
 
 }  // namespace detail

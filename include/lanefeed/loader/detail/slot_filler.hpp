@@ -22,6 +22,7 @@
 #include "lanefeed/loader/options.hpp"
 #include "lanefeed/loader/report.hpp"
 #include "lanefeed/pipeline/detail/pipeline_access.hpp"
+#include "lanefeed/pipeline/detail/slot_gate.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -41,7 +42,7 @@ struct WorkerActivity {
   std::atomic<std::size_t> index{0};
   std::atomic<const BatchJob*> job{nullptr};  // only to compare: it may be gone
   std::atomic<bool> in_source{false};
-  std::atomic<bool> abandon{false};  // set by the thread that closes the loader
+  SlotGate gate;  // closed by the thread that closes the loader
 };
 
 struct SlotResult {
@@ -86,7 +87,7 @@ class SlotFiller {
       if (!failure) break;
       trim_scratch(0);
       failure->replaced = inputs_.on_error == OnError::skip && attempt < max_attempts &&
-                          failure->can_be_skipped() && !activity_.abandon;
+                          failure->can_be_skipped() && !activity_.gate.is_closed();
       result.failures.push_back(std::move(*failure));
       if (!result.failures.back().replaced) break;
       if (!entry.padding) job.data->kinds[slot] = SampleKind::substitute;
@@ -118,8 +119,9 @@ class SlotFiller {
     batch.indices[slot] = result.index;
     result.seconds.source += lap();
     activity_.in_source.store(false, std::memory_order_relaxed);
-    // A worker that was left behind in the source must not write into the caller's buffer.
-    if (activity_.abandon) return;
+    // A worker that was left behind in the source must not go on into the caller's Lambda.
+    if (activity_.gate.is_closed()) return;
+    PipelineAccess::set_gate(workspace_, activity_.gate);
 
     const Pipeline& pipeline = inputs_.pipeline;
     slots_.clear();

@@ -28,7 +28,7 @@ inline StartedWorkers start_workers(std::shared_ptr<const Source> source, Pipeli
   const Topology topology = host_topology();
   StartedWorkers started{place_workers(topology, options.placement, options.threads), nullptr};
   pipeline = PipelineAccess::with_index(
-      pipeline, choose_index(*source, pipeline.options().decode, options, journal));
+      pipeline, choose_index(source, pipeline.options().decode, options, journal));
   started.pool = WorkerPool::start({std::move(source), std::move(pipeline), options.on_error,
                                     read_ahead_distance(started.placement.workers.size()), terms},
                                    started.placement.workers, topology.mask);

@@ -115,10 +115,10 @@ class WorkerPool {
   }
 
   // Waits for as long as `patient` says, then leaves behind those who have not ended, and returns
-  // false if there are any. Call it once.
+  // false if there are any. None of them writes a slot afterwards. Call it once.
   template <class Patient>
   bool stop(Patient patient) {
-    for (Worker& worker : workers_) worker.activity.abandon = true;
+    for (Worker& worker : workers_) worker.activity.gate.close();
     queue_.stop();
     {
       std::unique_lock<std::mutex> lock(running_mutex_);
@@ -132,6 +132,7 @@ class WorkerPool {
     }
     bool all = true;
     for (std::size_t i = 0; i < threads_.size(); ++i) {
+      workers_[i].activity.gate.wait_for_writer();
       std::unique_lock<std::mutex> lock(workers_[i].mutex);
       const bool ended = workers_[i].ended;
       lock.unlock();

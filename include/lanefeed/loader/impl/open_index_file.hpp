@@ -12,8 +12,9 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-LANEFEED_INLINE OpenedIndex open_index_file(const Source& source, const std::string& path,
-                                            std::uint64_t max_bytes, const IndexBuildOptions& build,
+LANEFEED_INLINE OpenedIndex open_index_file(const std::shared_ptr<const Source>& source,
+                                            const std::string& path, std::uint64_t max_bytes,
+                                            const IndexBuildOptions& build,
                                             const std::function<void(const std::string&)>& warn) {
   using seek::OpenedFile;
   const OpenedFile before(path);
@@ -32,7 +33,7 @@ LANEFEED_INLINE OpenedIndex open_index_file(const Source& source, const std::str
   }
   // A loader of another data set may have been the one to build it just now.
   const OpenedFile after(path);
-  if (after.state == OpenedFile::sound && after.header.source != source.fingerprint()) {
+  if (after.state == OpenedFile::sound && after.header.source != source->fingerprint()) {
     warn("the seek index " + path +
          " is of another data set, and serves only the images that both have: delete it "
          "to have it rebuilt");

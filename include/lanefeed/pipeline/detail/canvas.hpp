@@ -157,6 +157,16 @@ class Canvas final : private RowReader {
     resize_from(*this, geometry, filter);
   }
 
+  // Does it now, if it was put off.
+  void decode() {
+    if (!undecoded_) return;
+    const Out out = blank(undecoded_->size());
+    clock_.lap(&StageSeconds::resize);
+    decoder_.decode(*undecoded_, out);
+    clock_.lap(&StageSeconds::decode);
+    hold(out);
+  }
+
   // Writes the slot.
   void store() {
     decode();
@@ -215,15 +225,6 @@ class Canvas final : private RowReader {
     const In strip = strips_->read(count);
     clock_.lap(&StageSeconds::decode);
     return strip;
-  }
-
-  void decode() {
-    if (!undecoded_) return;
-    const Out out = blank(undecoded_->size());
-    clock_.lap(&StageSeconds::resize);
-    decoder_.decode(*undecoded_, out);
-    clock_.lap(&StageSeconds::decode);
-    hold(out);
   }
 
   void resize_from(RowReader& rows, const ResizeGeometry& geometry, Filter filter) {

@@ -10,6 +10,7 @@
 #include "lanefeed/pipeline/detail/canvas.hpp"
 #include "lanefeed/pipeline/detail/op_list.hpp"
 #include "lanefeed/pipeline/detail/scaled_jpeg.hpp"
+#include "lanefeed/pipeline/detail/slot_gate.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -124,6 +125,9 @@ class Executor {
     finish_views(views, 0, shared, common, options);
   }
 
+  // From now on, every write of a slot passes through it.
+  void set_gate(SlotGate& gate) { gate_ = &gate; }
+
   StageClock& clock() { return clock_; }
   const StageClock& clock() const { return clock_; }
 
@@ -217,6 +221,8 @@ class Executor {
       if (ops[i].role == OpRole::flip) later = compose(later, ops[i].as<FlipOp>().direction);
     }
     canvas_.flip(later);
+    canvas_.decode();
+    const SlotGate::Pass pass(gate_);
     canvas_.store();
     for (; next < ops.size(); ++next) {
       if (ops[next].role == OpRole::flip) {
@@ -235,6 +241,7 @@ class Executor {
     if (augments) clock_.lap_augment(op.timer);
   }
 
+  SlotGate* gate_ = nullptr;
   Decoder decoder_;
   StageClock clock_;
   Canvas canvas_{decoder_, clock_};

@@ -43,6 +43,9 @@ struct PipelineAccess {
   static double augment_seconds(const Workspace& workspace, std::size_t step) {
     return workspace.augment_seconds(step);
   }
+
+  // The gate must outlive the workspace.
+  static void set_gate(Workspace& workspace, SlotGate& gate) { workspace.set_gate(gate); }
 };
 
 }  // namespace detail

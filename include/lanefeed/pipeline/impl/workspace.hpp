@@ -29,4 +29,9 @@ LANEFEED_INLINE double Workspace::augment_seconds(std::size_t step) const {
   return executor_ ? executor_->clock().augment_seconds(step) : 0;
 }
 
+LANEFEED_INLINE void Workspace::set_gate(detail::SlotGate& gate) {
+  if (!executor_) executor_ = std::make_unique<detail::Executor>();
+  executor_->set_gate(gate);
+}
+
 LANEFEED_END_NAMESPACE

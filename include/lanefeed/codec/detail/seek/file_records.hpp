@@ -1,16 +1,19 @@
 // The records of an index file. Opening checks only its header, and each record is checked when it
 // is used, so a file of gigabytes opens at once.
+//
+// It is read with system calls. A mapping would raise SIGBUS if the file shrank, or if another
+// client of a network file system replaced it, and FUSE's direct_io refuses one.
 #pragma once
 
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <string>
 
 #include "lanefeed/codec/detail/seek/file_format.hpp"
@@ -51,7 +54,7 @@ struct OpenedFile {
       trouble = system_message(errno);
     } else if (!S_ISREG(status.st_mode)) {
       trouble = "it is not a regular file";
-    } else if (::pread(descriptor.number(), start, sizeof start, 0) < 0) {
+    } else if (descriptor.read_at(0, {start, sizeof start}) < 0) {
       trouble = system_message(errno);
     } else {
       bytes = static_cast<std::uint64_t>(status.st_size);
@@ -84,23 +87,20 @@ struct OpenedFile {
   }
 };
 
+// A look-up takes two reads: a piece of the table, and the record.
 class FileRecords {
  public:
   explicit FileRecords(const std::string& path) : file_(path) {
-    if (file_.state == OpenedFile::sound) {
-      void* const mapping =
-          ::mmap(nullptr, file_.bytes, PROT_READ, MAP_SHARED, file_.descriptor.number(), 0);
-      if (mapping != MAP_FAILED) {
-        words_ = static_cast<std::uint64_t*>(mapping);
-        return;
-      }
-      file_.trouble = system_message(errno);
+    if (file_.state != OpenedFile::sound) {
+      fail<DataError>("cannot use the seek index %s: %s", path.c_str(), file_.trouble.c_str());
     }
-    fail<DataError>("cannot use the seek index %s: %s", path.c_str(), file_.trouble.c_str());
+    while (pivot_count_ < max_remembered && pivot_count_ * piece_entries < header().images) {
+      pivot_count_ *= 2;
+    }
+    pivots_ = std::make_unique<std::atomic<std::uint64_t>[]>(pivot_count_);
+    chunk_count_ = std::min(file_.bytes / chunk_bytes + 1, max_remembered);
+    chunks_asked_for_ = std::make_unique<std::atomic<bool>[]>(chunk_count_);
   }
-  FileRecords(const FileRecords&) = delete;
-  FileRecords& operator=(const FileRecords&) = delete;
-  ~FileRecords() { ::munmap(words_, file_.bytes); }
 
   const FileHeader& header() const { return file_.header; }
   std::uint64_t bytes() const { return file_.bytes; }
@@ -108,41 +108,67 @@ class FileRecords {
   // The record is checked in `copy`, where no other process can change it afterwards. It has
   // `count` checkpoints, or none.
   Found find(Hash image, std::size_t count, std::uint64_t* copy, Record& record) const {
-    if (has_shrunk()) return Found::damaged;
-    const auto* const table = reinterpret_cast<const TableEntry*>(words_ + header().table);
-    // By hand, since a damaged table is not sorted, which std::lower_bound may insist on.
-    std::uint64_t low = 0;
-    for (std::uint64_t high = header().images; low < high;) {
-      const std::uint64_t middle = (low + high) / 2;
-      if (table[middle].key < image.key) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    if (low == header().images || table[low].key != image.key) return Found::no;
-
-    const TableEntry entry = table[low];
+    TableEntry entry{};
+    if (const Found found = find_entry(image.key, entry); found != Found::yes) return found;
+    std::uint64_t checksum = 0;
     if ((entry.count() != count && entry.count() != 0) ||
-        entry.start() + 1 + entry.count() > header().table) {
+        entry.start() + 1 + entry.count() > header().table ||
+        !read(entry.start(), {&checksum, 8}, {copy, 8 * entry.count()})) {
       return Found::damaged;
     }
-    std::copy_n(words_ + entry.start() + 1, entry.count(), copy);
     record = {copy, entry.count()};
-    return words_[entry.start()] == record_checksum(image, record) ? Found::yes : Found::damaged;
+    return checksum == record_checksum(image, record) ? Found::yes : Found::damaged;
   }
 
  private:
-  // Reading a mapping past the file's end raises SIGBUS. We replace files by renaming, which is
-  // safe, but `cp` cuts them short first.
-  bool has_shrunk() const {
-    struct stat status {};
-    return ::fstat(file_.descriptor.number(), &status) != 0 ||
-           static_cast<std::uint64_t>(status.st_size) < file_.bytes;
+  static constexpr std::uint64_t piece_entries = 64;
+  static constexpr std::uint64_t chunk_bytes = 256 << 10;
+  static constexpr std::uint64_t max_remembered = 1 << 20;
+
+  // A binary search, down to a piece that one read takes. Every search compares with the same
+  // pivots, so each is read only once.
+  Found find_entry(std::uint64_t key, TableEntry& entry) const {
+    std::uint64_t low = 0;
+    std::uint64_t high = header().images;
+    for (std::uint64_t node = 1; high - low > piece_entries;) {
+      const std::uint64_t middle = (low + high) / 2;
+      std::uint64_t pivot = node < pivot_count_ ? pivots_[node].load(std::memory_order_relaxed) : 0;
+      if (pivot == 0) {
+        if (!read(header().table + 2 * middle, {&pivot, 8})) return Found::damaged;
+        if (node < pivot_count_) pivots_[node].store(pivot, std::memory_order_relaxed);
+      }
+      (key < pivot ? high : low) = middle;
+      node = 2 * node + (key < pivot ? 0 : 1);
+    }
+    TableEntry piece[piece_entries];
+    if (!read(header().table + 2 * low, {piece, (high - low) * sizeof(TableEntry)})) {
+      return Found::damaged;
+    }
+    for (std::uint64_t i = 0; i < high - low; ++i) {
+      if (piece[i].key != key) continue;
+      entry = piece[i];
+      return Found::yes;
+    }
+    return Found::no;
+  }
+
+  // An epoch needs the whole file, in no order. So the first read in each chunk asks for all of
+  // it, or a cold file would cost every sample a trip to the storage.
+  bool read(std::uint64_t word, iovec first, iovec second = {}) const {
+    const std::uint64_t chunk = 8 * word / chunk_bytes;
+    if (chunk < chunk_count_ && !chunks_asked_for_[chunk].load(std::memory_order_relaxed)) {
+      chunks_asked_for_[chunk].store(true, std::memory_order_relaxed);
+      file_.descriptor.read_ahead(chunk * chunk_bytes, chunk_bytes);
+    }
+    return file_.descriptor.read_at(8 * word, first, second) == 0;
   }
 
   OpenedFile file_;
-  std::uint64_t* words_ = nullptr;
+  // The search's tree, with the children of n at 2n and 2n + 1. A key is 0 until it is read.
+  std::unique_ptr<std::atomic<std::uint64_t>[]> pivots_;
+  std::uint64_t pivot_count_ = 1;
+  std::unique_ptr<std::atomic<bool>[]> chunks_asked_for_;
+  std::uint64_t chunk_count_ = 0;
 };
 
 }  // namespace detail::seek

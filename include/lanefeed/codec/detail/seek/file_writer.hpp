@@ -8,16 +8,18 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <functional>
 #include <mutex>
-#include <random>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "lanefeed/codec/detail/seek/file_format.hpp"
+#include "lanefeed/codec/detail/seek/part_file.hpp"
 #include "lanefeed/core/detail/checks.hpp"
 #include "lanefeed/core/detail/fail.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
@@ -26,39 +28,46 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail::seek {
 
-// The temporary file is also the lock among writers. So one that is killed blocks nobody, and the
-// next takes over what it left. Errors are plain Errors, to tell them from those of a bad image.
+// Writers take turns by a lock on FILE.part, which stays empty. That only saves work: where locks
+// fail, or hold on one host only, several write at once, each in a part of its own. One that is
+// killed blocks nobody. Errors are plain Errors, to tell them from those of a bad image.
 class FileWriter {
  public:
-  explicit FileWriter(std::string path) : path_(std::move(path)), part_(path_ + ".part") {
+  explicit FileWriter(std::string path) : path_(std::move(path)), lock_path_(path_ + ".part") {
     check_no_nul(path_);
   }
   FileWriter(const FileWriter&) = delete;
   FileWriter& operator=(const FileWriter&) = delete;
-  ~FileWriter() {
-    if (owns_part_) ::unlink(part_.c_str());
-    // Closing would not do, if the child of a fork still has the descriptor.
-    if (file_.is_open()) ::flock(file_.number(), LOCK_UN);
+  ~FileWriter() { leave(); }
+
+  // False while another writer is known to be at work.
+  bool try_lock() {
+    if (!take_turn()) return false;
+    const std::string part = new_part_name(path_);
+    const int number = ::open(part.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    check(number);
+    file_ = Descriptor(number);
+    part_ = part;
+    clear_other_parts();
+    return true;
   }
 
-  // False while another writer is at work.
-  bool try_lock() {
-    open_part();
-    if (::flock(file_.number(), LOCK_EX | LOCK_NB) != 0) {
-      if (errno == EWOULDBLOCK || errno == EINTR) return false;
-      // Without locks, each writer makes a file of its own. The shared one stays, since a writer
-      // whose locks work may own it.
-      part_ += std::to_string(std::random_device()());
-      open_part();
-    }
-    // The last writer may have renamed it since it was opened.
-    struct stat opened {};
-    struct stat named {};
-    check(::fstat(file_.number(), &opened));
-    if (::stat(part_.c_str(), &named) != 0 || named.st_ino != opened.st_ino) return false;
-    owns_part_ = true;
-    check(::ftruncate(file_.number(), 0));
-    return true;
+  // Shows writers on other hosts that this one is alive. Call it often.
+  void touch() {
+    const auto now = std::chrono::steady_clock::now();
+    if (now - touched_ < std::chrono::minutes(1)) return;
+    touched_ = now;
+    ::futimens(file_.number(), nullptr);
+  }
+
+  // Removes what is not committed, and lets the next writer in. Other threads may go on adding.
+  void leave() noexcept {
+    if (!part_.empty()) ::unlink(part_.c_str());
+    part_.clear();
+    if (std::exchange(has_turn_, false)) ::unlink(lock_path_.c_str());
+    // Closing would not do, if the child of a fork still has the descriptor.
+    if (lock_.is_open()) ::flock(lock_.number(), LOCK_UN);
+    lock_ = Descriptor();
   }
 
   // Thread-safe.
@@ -72,7 +81,9 @@ class FileWriter {
     if (pending_.size() >= batch_words) flush();
   }
 
-  void commit(std::uint64_t source) {
+  // If a file is in the way and `keep_other` says so, returns false and leaves that there: on NFS,
+  // to replace it would take it from the other hosts that are reading it.
+  bool commit(std::uint64_t source, const std::function<bool()>& keep_other = {}) {
     flush();
     std::sort(table_.begin(), table_.end(), [](auto a, auto b) { return a.key < b.key; });
     const auto end =
@@ -85,17 +96,46 @@ class FileWriter {
     write(written_, table_.data(), header.images * sizeof(TableEntry));
     write(0, &header, sizeof header);
     check(::fsync(file_.number()));
-    check(std::rename(part_.c_str(), path_.c_str()));
-    owns_part_ = false;
+    clear_other_parts();
+    check(file_.close());
+    // Unlike a rename, a link fails if another writer has come first.
+    if (::link(part_.c_str(), path_.c_str()) == 0) {
+      leave();
+      return true;
+    }
+    const bool keep = keep_other && keep_other();
+    if (!keep) check(std::rename(part_.c_str(), path_.c_str()));
+    leave();
+    return !keep;
   }
 
  private:
   static constexpr std::size_t batch_words = 1 << 17;
 
-  void open_part() {
-    const int number = ::open(part_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-    check(number);
-    file_ = Descriptor(number);
+  bool take_turn() {
+    // The last writer may remove the lock's file between our opening and our locking it.
+    for (int attempt = 0; attempt < 3; ++attempt) {
+      lock_ =
+          Descriptor(::open(lock_path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666));
+      if (!lock_.is_open()) return true;
+      const bool locked = ::flock(lock_.number(), LOCK_EX | LOCK_NB) == 0;
+      if (!locked && (errno == EWOULDBLOCK || errno == EINTR)) return false;
+      struct stat opened {};
+      struct stat named {};
+      if (::fstat(lock_.number(), &opened) == 0 && ::stat(lock_path_.c_str(), &named) == 0 &&
+          named.st_ino == opened.st_ino) {
+        // The first release wrote its records there, and without the lock it may still be at work.
+        has_turn_ = locked || opened.st_size == 0;
+        break;
+      }
+    }
+    return true;
+  }
+
+  // Our own part has just been written, so its date is the file server's time.
+  void clear_other_parts() const {
+    struct stat own {};
+    if (::fstat(file_.number(), &own) == 0) clear_stale_parts(path_, own.st_mtime);
   }
 
   void flush() {
@@ -120,9 +160,12 @@ class FileWriter {
   }
 
   const std::string path_;
-  std::string part_;
+  const std::string lock_path_;
+  Descriptor lock_;
+  bool has_turn_ = false;
+  std::string part_;  // empty unless there is one to remove
   Descriptor file_;
-  bool owns_part_ = false;
+  std::chrono::steady_clock::time_point touched_ = std::chrono::steady_clock::now();
 
   std::mutex mutex_;
   std::uint64_t written_ = header_words;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <new>
 
+#include "lanefeed/codec/detail/seek/budget.hpp"
 #include "lanefeed/codec/detail/seek/hash.hpp"
 #include "lanefeed/core/span.hpp"
 
@@ -20,7 +21,7 @@ using Record = Span<const std::uint64_t>;
 // no lock, and it never stops to rehash.
 class MemoryRecords {
  public:
-  explicit MemoryRecords(std::uint64_t max_bytes) : max_bytes_(max_bytes) {}
+  explicit MemoryRecords(std::uint64_t max_bytes) : budget_(max_bytes) {}
   MemoryRecords(const MemoryRecords&) = delete;
   MemoryRecords& operator=(const MemoryRecords&) = delete;
   ~MemoryRecords() { destroy(root_.load()); }
@@ -42,7 +43,10 @@ class MemoryRecords {
     const std::size_t size = sizeof(Node) + record.size() * sizeof(std::uint64_t);
     // With what the allocator keeps beside it.
     const std::size_t cost = size + 16;
-    if (!reserve(cost)) return;
+    if (!budget_.take(cost)) {
+      if (!full_) full_ = true;
+      return;
+    }
     void* const memory = ::operator new(size, std::nothrow);
     if (memory == nullptr) {
       full_ = true;
@@ -52,12 +56,14 @@ class MemoryRecords {
       if (link(node)) return;
       ::operator delete(memory);
     }
-    bytes_ -= cost;
+    budget_.give_back(cost);
   }
 
   std::uint64_t images() const { return images_; }
-  std::uint64_t bytes() const { return bytes_; }
+  std::uint64_t bytes() const { return budget_.taken(); }
   bool full() const { return full_; }
+  Budget& budget() { return budget_; }
+  const Budget& budget() const { return budget_; }
 
  private:
   // The record's words follow it.
@@ -69,15 +75,6 @@ class MemoryRecords {
     std::uint64_t* words() { return reinterpret_cast<std::uint64_t*>(this + 1); }
     bool holds(Hash other) const { return image.key == other.key && image.seed == other.seed; }
   };
-
-  bool reserve(std::size_t cost) {
-    std::uint64_t before = bytes_;
-    while (cost <= max_bytes_ - before) {
-      if (bytes_.compare_exchange_weak(before, before + cost)) return true;
-    }
-    if (!full_) full_ = true;
-    return false;
-  }
 
   // False if another thread has added the same image.
   bool link(Node* node) {
@@ -98,10 +95,9 @@ class MemoryRecords {
     ::operator delete(node);
   }
 
-  const std::uint64_t max_bytes_;
+  Budget budget_;
   std::atomic<Node*> root_{nullptr};
   std::atomic<std::uint64_t> images_{0};
-  std::atomic<std::uint64_t> bytes_{0};
   std::atomic<bool> full_{false};
 };
 

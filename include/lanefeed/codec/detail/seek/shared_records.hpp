@@ -69,6 +69,7 @@ class SharedRecords {
 
   std::uint64_t images() const { return header().images; }
   std::uint64_t bytes() const { return std::min(header().reserved.load(), room_); }
+  std::uint64_t max_bytes() const { return room_; }
   bool full() const { return header().full != 0; }
   // Of all the processes.
   LookUpCounts& counts() const { return header().counts; }

@@ -12,6 +12,7 @@
 #include "lanefeed/codec/detail/seek/memory_records.hpp"
 #include "lanefeed/codec/detail/seek/shared_records.hpp"
 #include "lanefeed/codec/seek_index_stats.hpp"
+#include "lanefeed/host/detail/memory.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail::seek {
@@ -27,7 +28,14 @@ class Store {
 
   explicit Store(std::uint64_t max_bytes) : memory_(max_bytes) {}
 
-  void map(const std::string& path) { file_.emplace(path); }
+  Budget& budget() { return memory_.budget(); }
+
+  // Makes the budget automatic, for one of `ranks` on this host.
+  void size_for_rank(std::size_t ranks) {
+    if (const std::uint64_t bytes = memory_of_rank(ranks)) budget().make_automatic(bytes);
+  }
+
+  void open(const std::string& path) { file_.emplace(path); }
   bool has_file() const { return file_.has_value(); }
 
   // From now on, records and counts are kept in a file from make_memory_file, together with every
@@ -70,7 +78,8 @@ class Store {
             counts_->damaged,
             (shared_ ? shared_->images() : memory_.images()) + (file_ ? file_->header().images : 0),
             (shared_ ? shared_->bytes() : memory_.bytes()) + (file_ ? file_->bytes() : 0),
-            shared_ ? shared_->full() : memory_.full()};
+            shared_ ? shared_->full() : memory_.full(),
+            shared_ ? shared_->max_bytes() : memory_.budget().max_bytes()};
   }
 
  private:
