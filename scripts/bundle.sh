@@ -121,6 +121,7 @@ the host. It needs nothing installed.
   ./bench-kernels              time every kernel on every instruction set, which takes minutes
   ./bench-kernels --benchmark_filter=bilinear/rgb/500x375
   ./lanefeed-load [DATA]       load images as training would, and report the rate
+  ./lanefeed-load [DATA] --sweep   measure from one thread to all, and say where scaling stops
   ./run PROGRAM [ARGUMENTS]    run your own cross-compiled program with the libraries in lib/
 
 Both programs take --help. docs/arm.md in Lanefeed's source has the rest.

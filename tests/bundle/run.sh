@@ -79,6 +79,15 @@ check_measuring() {
     exits 0 'not SVE' on_host lanefeed-arm/lanefeed-load --doctor
 }
 
+check_sweep() {
+  local command
+  command=$(documented arm.md sh --sweep)
+  exits 0 'Scaling (stops|holds)' \
+    bash -ec "$command --sweep-seconds 0.01 --threads 2 --batch-size 1"
+  grep -E '^ +2  core +[0-9]+ ' said
+  grep '</svg>' host/sweep.svg
+}
+
 check_bench_kernels() {
   local bench=(on_host lanefeed-arm/bench-kernels) flips='--benchmark_filter=flip/.*/grey/neon'
   exits 0 'built as DEBUG' "${bench[@]}" --help
@@ -109,4 +118,4 @@ check_own_program() {
   exits 0 'on neon_dot.* -0.0629' follow lanefeed-arm/run
 }
 
-run_checks bundle copying notices refusals measuring bench_kernels own_program
+run_checks bundle copying notices refusals measuring sweep bench_kernels own_program

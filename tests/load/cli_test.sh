@@ -67,6 +67,14 @@ expect 0 '3 threads' data --recipe dino --threads 3 --batch-size 2 --save again.
 for view in '' .view{1..9}; do cmp "dino$view.npy" "again$view.npy"; done
 if cmp -s dino.view2.npy dino.view3.npy; then fail "two views have the same draws"; fi
 
+expect 0 '# measured' data --sweep --sweep-seconds 0 --threads 3 --batch-size 1 --chart chart.svg
+for row in '1  off' '1  core' '2  off' '3  core'; do has out "      $row "; done
+has chart.svg '>pinning core<'
+expect 2 '--chart needs --sweep' data --chart chart.svg
+expect 2 '--chart takes a .svg file' data --sweep --chart chart.png
+expect 2 '--sweep cannot go with' data --sweep --synthetic
+expect 1 'cannot write none/a.svg' data --sweep --chart none/a.svg
+
 # A name with a quote, a tab, an accent and a byte that is not UTF-8.
 echo '<html>' >"data/dogs/a\""$'\t\xc3\xa9\xff'.jpg
 expect 1 'data/dogs/a"' data

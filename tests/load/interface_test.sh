@@ -73,6 +73,8 @@ works data --preview sheet.jpg
 works data --json
 works data --check
 works --doctor --host-root host --cpus 0-1,3 --node 0
+works shard.tar --json --sweep --sweep-seconds 0.01 --threads 2 --batch-size 2 --chart chart.svg
+keys sweep
 works --version
 works -h
 exits 1 missing
@@ -101,7 +103,7 @@ works --json --doctor
 keys doctor
 
 # Whether there are warnings depends on the host.
-sort -u found | grep -vxF 'load.report.warnings[] string' >now
+sort -u found | grep -vxF -e 'load.report.warnings[] string' -e 'sweep.warnings[] string' >now
 sort "$here/json_keys.txt" >kept
 [[ -z $(comm -23 kept now) ]] || fail "these keys are gone, or have another type: $(comm -23 kept now)"
 [[ -z $(comm -13 kept now) ]] || fail "add these new keys to json_keys.txt: $(comm -13 kept now)"

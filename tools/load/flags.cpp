@@ -178,6 +178,11 @@ const Flag all_flags[] = {
   {"", "", "Measuring", nullptr},
   {"--step-ms", "MS", "sleep this long with each batch, as a model would",
    [](F f, V v) { if ((f.step_ms = v.real()) > 1e9) v.refuse("at most 1e9"); }},
+  {"--sweep", "", "measure from one thread to all, or to --threads, with and without\n"
+                  "pinning, and say where scaling stops and why",
+   [](F f, V) { f.mode = Mode::sweep; }},
+  {"--sweep-seconds", "X", "for each run of a sweep; 2 by default",
+   [](F f, V v) { if ((f.sweep_seconds = v.real()) > 3600) v.refuse("at most 3600"); }},
   {"--synthetic", "", "hand out one ready batch at every step",
    [](F f, V) { f.loader.synthetic = true; }},
 
@@ -188,6 +193,11 @@ const Flag all_flags[] = {
    [](F f, V v) { f.save = v.text; }},
   {"--preview", "FILE", "a contact sheet of the first batch: .png or .jpg",
    [](F f, V v) { f.preview = v.text; }},
+  {"--chart", "FILE.svg", "a sweep's chart, as a picture",
+   [](F f, V v) {
+     if (v.text.size() < 4 || v.text.substr(v.text.size() - 4) != ".svg") v.refuse("a .svg file");
+     f.chart = v.text;
+   }},
 
   {"", "", "Instead of loading", nullptr},
   {"--check", "", "decode all of DATA, list the bad files, and sum up formats and sizes",
@@ -212,6 +222,11 @@ void check_combination(const Flags& flags) {
   if (flags.mode == Mode::check && flags.data.empty()) throw UsageError("--check needs DATA");
   if (flags.mode != Mode::doctor && !flags.host_root.empty()) {
     throw UsageError("--host-root needs --doctor");
+  }
+  if (flags.mode != Mode::sweep && !flags.chart.empty()) throw UsageError("--chart needs --sweep");
+  if (flags.mode == Mode::sweep &&
+      (flags.loader.synthetic || !flags.save.empty() || !flags.preview.empty())) {
+    throw UsageError("--sweep cannot go with --synthetic, --save or --preview");
   }
   if (flags.mode != Mode::load && !(flags.save.empty() && flags.preview.empty())) {
     throw UsageError("--save and --preview need a run that loads batches");

@@ -13,7 +13,7 @@
 namespace load {
 
 enum class RecipeName { train, eval, deit, dino };
-enum class Mode { load, check, doctor, help, version };
+enum class Mode { load, sweep, check, doctor, help, version };
 
 struct Flags {
   Mode mode = Mode::load;
@@ -26,10 +26,12 @@ struct Flags {
   lanefeed::LoaderOptions loader;
   std::uint64_t epochs = 1;
   double step_ms = 0;
+  double sweep_seconds = 2;
 
   bool json = false;
   std::string save;
   std::string preview;
+  std::string chart;
   std::string host_root;
 };
 

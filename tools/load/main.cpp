@@ -19,6 +19,7 @@
 #include "lanefeed/simd/isa.hpp"
 #include "run.hpp"
 #include "sample_set.hpp"
+#include "sweep.hpp"
 
 namespace load {
 namespace {
@@ -107,6 +108,9 @@ int dispatch(const Flags& flags) {
       break;
     case Mode::check:
       return check(open_catalog(flags), flags);
+    case Mode::sweep:
+      sweep(open_data(flags), flags);
+      break;
     case Mode::load:
       run(open_data(flags), flags);
       break;
