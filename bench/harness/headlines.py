@@ -35,6 +35,11 @@ ROWS: list[tuple[str, str, Callable[[Mapping[str, float]], str]]] = [
         "DINOv2's ten views in float32, in the first epoch and later",
         lambda f: f"{epochs(f, 'DINOv2')} PyTorch's DataLoader",
     ),
+    (
+        "masks",
+        "Segmentation at 480 pixels with masks, in the first epoch and later",
+        lambda f: f"{epochs(f, 'segmentation')} PyTorch's DataLoader",
+    ),
     ("recipe", "A training sample with the index off", lambda f: against(f, PILLOW)),
     (
         "seek-index",

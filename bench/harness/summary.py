@@ -14,6 +14,7 @@ CONTENTS = {
     "seek-index": "First and later epochs against torchvision, DALI and libjpeg-turbo",
     "augment": "timm's, DeiT's and torchvision's recipes, beside PyTorch and albumentations",
     "views": "DINOv2's ten views beside PyTorch's loader; memory over 100 epochs",
+    "masks": "Segmentation beside PyTorch's loader; memory over 100 epochs",
     "python": "The ImageNet loop, with and without Lanefeed",
     "accelerate": "Data sets of many kinds, with and without `accelerate`",
     "resize": "Pillow, and the fastest resizers that Python has",

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from ._types import Interpolation, PaddingMode
+from ._types import Interpolation, PaddingMode, Size
 
 if TYPE_CHECKING:
     from ._steps import Step
@@ -210,6 +210,18 @@ class Pad:
     padding: int | Sequence[int]
     fill: Fill = 0
     padding_mode: PaddingMode = "constant"
+
+
+@dataclass(frozen=True)
+class PadIfSmaller:
+    """Adds what an image lacks of `size` on its right and below it.
+
+    torchvision's reference recipe for segmentation does so before its crop. Immutable, so
+    thread-safe. Pipeline raises ArgumentError for a bad option.
+    """
+
+    size: int | Size
+    fill: Fill = 0
 
 
 @dataclass(frozen=True)

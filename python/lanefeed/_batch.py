@@ -35,9 +35,11 @@ class Origin:
     pipeline: Pipeline | None
     seed: int
     epoch: int
+    # For each view, if the source has masks.
+    masks: tuple[NDArray[np.uint8], ...] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Origin, (self.outputs, self.source_sizes, None, self.seed, self.epoch)
+        return Origin, (self.outputs, self.source_sizes, None, self.seed, self.epoch, self.masks)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Origin":
         outputs, sizes = deepcopy((self.outputs, self.source_sizes), memo)
@@ -67,10 +69,16 @@ class Batch:
 
     @property
     def views(self) -> tuple["Batch", ...]:
-        """The same batch with the images and plans of each view. Without Views, there is one."""
+        """The same batch with each view's images, masks and plans. Without Views, there is one."""
         origin, _ = self._loaded()
         shared = {field.name: getattr(self, field.name) for field in fields(self)}
         return tuple(make_batch(origin, view, **shared) for view in range(len(origin.outputs)))
+
+    @property
+    def masks(self) -> NDArray[np.uint8] | None:
+        """The ids of each image's mask, of shape (N, H, W). None if the source has no masks."""
+        origin, view = self._loaded()
+        return origin.masks[view] if origin.masks else None
 
     @property
     def source_sizes(self) -> NDArray[np.int64]:
@@ -99,7 +107,7 @@ class Batch:
     def _loaded(self) -> tuple[Origin, int]:
         found: tuple[Origin, int] | None = vars(self).get("_origin")
         if found is None:
-            raise ArgumentError("only a batch as its loader made it has views, sizes and plans")
+            raise ArgumentError("only a batch as its loader made it has views, masks and plans")
         return found
 
     def __len__(self) -> int:

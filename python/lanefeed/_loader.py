@@ -77,11 +77,13 @@ class Epoch:
             finally:
                 loader._pass_on_warnings()
         try:
-            views, sizes, labels, indices, positions, kinds = self._ready.popleft()
+            views, masks, sizes, labels, indices, positions, kinds = self._ready.popleft()
         except IndexError:  # another thread has taken it
             return next(self)
         outputs = tuple({"images": _array_of(*images, loader._layout)} for images in views)
-        origin = Origin(outputs, sizes.reshape(-1, 2), loader._pipeline, loader._seed, self.number)
+        origin = Origin(
+            outputs, sizes.reshape(-1, 2), loader._pipeline, loader._seed, self.number, (*masks,)
+        )
         return make_batch(
             origin, 0, labels=labels, indices=indices, positions=positions, kinds=kinds
         )

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any, TypeVar, overload
+from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +43,10 @@ class Pipeline:
     `steps` is a list of Lanefeed's steps. `pillow` is the version whose resize to match, 12 or 13,
     `channel_order` is the output's, and `decode` is for encoded images. Raises ArgumentError for a
     step or option that no image could satisfy. It is immutable, thread-safe and can be pickled.
+
+    A mask gets the id `mask_fill` where its image is padded or a warp leaves it empty. With
+    `mask_nearest="torch"` it is resized and warped as transforms.v2 do a `tv_tensors.Mask`, and
+    with "pillow" as they do a PIL image with nearest.
     """
 
     def __init__(
@@ -52,6 +56,8 @@ class Pipeline:
         pillow: int = 13,
         channel_order: ChannelOrder = "rgb",
         decode: DecodeOptions = DEFAULT_OPTIONS,
+        mask_fill: int = 0,
+        mask_nearest: Literal["torch", "pillow"] = "torch",
     ) -> None:
         hint = "a list of lanefeed's steps, or use lanefeed.torch for a torchvision transform"
         check_type(steps, Iterable, "steps", hint)
@@ -60,7 +66,11 @@ class Pipeline:
         self._pillow = pillow
         self._channel_order = channel_order
         self._decode = decode
-        self._native = _core.make_pipeline(self._steps, pillow, channel_order, decode)
+        self._mask_fill = mask_fill
+        self._mask_nearest = mask_nearest
+        self._native = _core.make_pipeline(
+            self._steps, pillow, channel_order, decode, mask_fill, mask_nearest
+        )
         self._random_step = self._native.random_step()
         self._views: tuple[Pipeline, ...] = ()
         # Of a view: the whole pipeline's steps, and its place among the views.
@@ -99,7 +109,8 @@ class Pipeline:
         Raises ArgumentError if a step cannot take such an image, or a random one has no seed.
         """
         self._check_one_view("plan each of its `views`")
-        return make_plan(self._native.plan(size, self._checked(seed), epoch, position))
+        native = self._native.plan(size, self._checked(seed), epoch, position)
+        return make_plan(native, self._decode.max_file_bytes)
 
     @overload
     def run(
@@ -193,6 +204,31 @@ class Pipeline:
             self._native.run_views(data, *key, outs, layout)
             return outs
 
+    def run_with_mask(
+        self,
+        image: Encoded | ImageLike,
+        mask: Encoded | ImageLike,
+        *,
+        seed: int | None = None,
+        epoch: int = 0,
+        position: int = 0,
+        dtype: DType | None = None,
+        layout: Layout = "nchw",
+    ) -> tuple[NDArray[Any], Pixels]:
+        """The results of `run`, and of `Plan.run_mask` for the same draws. Raises as they do."""
+        self._check_one_view("run one of its `views`")
+        with naming(image):
+            if (data := _pixels_of(image)) is not None:
+                size = data.shape[0], data.shape[1]
+            else:
+                data = as_encoded(image, self._decode.max_file_bytes)  # type: ignore[arg-type]
+                size = read_info(data, self._decode).size
+            plan = self.plan(size, seed=seed, epoch=epoch, position=position)
+            result = self.run(
+                data, seed=seed, epoch=epoch, position=position, dtype=dtype, layout=layout
+            )
+        return result, plan.run_mask(mask)
+
     def _view(self, place: int, own: Sequence[Step] | Step) -> "Pipeline":
         view = object.__new__(Pipeline)
         vars(view).update(vars(self))
@@ -231,7 +267,12 @@ class Pipeline:
 
     def __reduce__(self) -> tuple[Any, ...]:
         make = partial(
-            Pipeline, pillow=self._pillow, channel_order=self._channel_order, decode=self._decode
+            Pipeline,
+            pillow=self._pillow,
+            channel_order=self._channel_order,
+            decode=self._decode,
+            mask_fill=self._mask_fill,
+            mask_nearest=self._mask_nearest,
         )
         return (make, (self._steps,)) if self._whole is None else (_view_of, (make, *self._whole))
 

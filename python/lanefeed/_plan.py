@@ -1,9 +1,18 @@
 """A pipeline's draws for one sample."""
 
 from dataclasses import dataclass
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._types import Box, Flip, Interpolation, PaddingMode, Rect, Size
+from ._arrays import as_array
+from ._errors import ArgumentError
+from ._files import naming
+from ._masks import as_mask
+from ._output import Out, destination
+from ._types import Box, Encoded, Flip, ImageLike, Interpolation, PaddingMode, Pixels, Rect, Size
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +53,7 @@ class Plan:
     """A pipeline's draws for one sample. `Pipeline.plan` makes it. Immutable, so thread-safe."""
 
     _native: _core.Plan
+    _max_file_bytes: int
 
     def __init__(self, *_: object, **__: object) -> None:
         raise TypeError("a Plan comes from pipeline.plan((height, width), seed=...)")
@@ -87,8 +97,47 @@ class Plan:
         """
         return self._native.map_box(box)
 
+    def map_boxes(self, boxes: ArrayLike, *, clamp: bool = True) -> NDArray[np.float32]:
+        """Maps rows of (left, top, right, bottom), as transforms.v2 map float32 BoundingBoxes.
 
-def make_plan(native: _core.Plan) -> Plan:
+        They are cut to the image after each crop, pad and warp, unless `clamp` is false. A box that
+        is cropped away keeps its row, with no width or no height. Raises ArgumentError for another
+        shape than (N, 4), and past a Lambda that may move pixels.
+        """
+        if getattr(getattr(boxes, "format", None), "name", "XYXY") != "XYXY":
+            raise ArgumentError("the boxes must have the format XYXY: convert them first")
+        try:
+            edges = np.array(as_array(boxes), np.float32, order="C")
+        except ValueError as error:
+            raise ArgumentError(f"the boxes must be rows of four numbers: {error}") from None
+        if edges.shape == (0,):
+            edges = edges.reshape(0, 4)
+        if edges.ndim != 2 or edges.shape[1] != 4:
+            raise ArgumentError(f"the boxes must have the shape (N, 4), not {edges.shape}")
+        self._native.map_boxes(edges, clamp)
+        return edges
+
+    @overload
+    def run_mask(self, mask: Encoded | ImageLike, *, out: None = ...) -> Pixels: ...
+    @overload
+    def run_mask(self, mask: Encoded | ImageLike, *, out: Out) -> Out: ...
+    def run_mask(self, mask: Encoded | ImageLike, *, out: Any = None) -> Any:
+        """Does to the image's mask what the steps do to its geometry, with the GIL released.
+
+        The mask is a palette or grey PNG, as bytes or a path, or its ids: an integer array or
+        tensor of shape (H, W), or a PIL image. The result is uint8, of shape `output_size`. Raises
+        DataError for a bad mask, one of another size than the image, or an id over 255, and
+        ArgumentError past a Lambda that refuses masks.
+        """
+        data = as_mask(mask, self._max_file_bytes)
+        result, slot = destination(out, self.output_size)
+        with naming(mask):
+            (self._native.run_mask if data.ndim == 1 else self._native.run_mask_on_ids)(data, slot)
+        return result
+
+
+def make_plan(native: _core.Plan, max_file_bytes: int) -> Plan:
     plan = object.__new__(Plan)
     plan._native = native
+    plan._max_file_bytes = max_file_bytes
     return plan

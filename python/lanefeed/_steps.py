@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from . import _augmentations as augmentations
 from ._arrays import as_image
@@ -173,6 +173,9 @@ class Lambda:
     in errors and in saved states. Raises ArgumentError if either is missing, or the function cannot
     take those two arguments.
 
+    It may move pixels, so by default it refuses masks and boxes. With `on_mask="skip"` it promises
+    to move none. With "apply" it is called on the mask too, in one channel and with the same seed.
+
     The function must be thread-safe: a loader calls it from many threads, which take turns with the
     GIL. What it raises there makes a bad sample. In `Pipeline.run` it passes through, with a note.
     """
@@ -181,6 +184,7 @@ class Lambda:
     function: Callable[[Pixels, int], ImageLike] = _REQUIRED
     _: KW_ONLY
     size: int | Size | None = None
+    on_mask: Literal["refuse", "skip", "apply"] = "refuse"
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not _takes_image_and_seed(self.function):
@@ -250,6 +254,7 @@ Step: TypeAlias = (
     | augmentations.GaussianBlur
     | augmentations.Grayscale
     | augmentations.Pad
+    | augmentations.PadIfSmaller
     | augmentations.PillowGaussianBlur
     | augmentations.RandAugment
     | augmentations.RandomAdjustSharpness

@@ -45,15 +45,28 @@ nb::tuple images_of(const lf::Batch& view) {
                         types[static_cast<int>(view.dtype())]);
 }
 
-// (each view's images, the sources' heights and widths in turn, labels, indices, positions, kinds)
+nb::object masks_of(const lf::Batch& view) {
+  const lf::BatchView<std::uint8_t> masks = view.masks();
+  const auto height = static_cast<std::size_t>(masks.image_size().height);
+  const auto width = static_cast<std::size_t>(masks.image_size().width);
+  return nb::cast(
+      nb::ndarray<nb::numpy, std::uint8_t>(masks.data(), {masks.size(), height, width}, own(view)));
+}
+
+// (each view's images, its masks if there are any, the sources' heights and widths in turn, labels,
+// indices, positions, kinds)
 nb::tuple to_python(const lf::Batch& batch) {
   nb::list views;
-  for (std::size_t i = 0; i < batch.view_count(); ++i) views.append(images_of(batch.view(i)));
+  nb::list masks;
+  for (std::size_t i = 0; i < batch.view_count(); ++i) {
+    views.append(images_of(batch.view(i)));
+    if (batch.has_masks()) masks.append(masks_of(batch.view(i)));
+  }
   std::vector<int> sides;
   for (const lf::Size size : batch.source_sizes())
     sides.insert(sides.end(), {size.height, size.width});
   return nb::make_tuple(
-      views, to_int_array<std::int64_t>(lf::Span<const int>(sides)),
+      views, masks, to_int_array<std::int64_t>(lf::Span<const int>(sides)),
       to_int_array<std::int64_t>(batch.labels()), to_int_array<std::int64_t>(batch.indices()),
       to_int_array<std::int64_t>(batch.positions()), to_int_array<std::uint8_t>(batch.kinds()));
 }

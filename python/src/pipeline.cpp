@@ -25,13 +25,16 @@ lf::Rng as_rng(nb::handle seed, nb::handle epoch, nb::handle position) {
 }
 
 lf::Pipeline make_pipeline(const nb::tuple& steps, nb::handle pillow, nb::handle order,
-                           nb::handle decode) {
+                           nb::handle decode, nb::handle mask_fill, nb::handle mask_nearest) {
   std::vector<lf::Step> list;
   for (const nb::handle step : steps) list.push_back(as_step(step));
   lf::PipelineOptions options;
   options.pillow = as_pillow(pillow);
   options.channel_order = as_channel_order(order);
   options.decode = as_decode_options(decode);
+  if (!nb::try_cast(mask_fill, options.mask_fill))
+    refuse("mask_fill", mask_fill, "an id from 0 to 255");
+  options.mask_nearest = pick<lf::Nearest>(mask_nearest, "mask_nearest", {"torch", "pillow"});
   return lf::Pipeline(list, options);
 }
 
@@ -76,6 +79,40 @@ void run_views(const lf::Pipeline& pipeline, const Array& image, nb::handle seed
     const Unlocked unlocked;
     const ThreadsWorkspace workspace;
     pipeline.run_views(bytes_of(image), rng, *workspace, slots);
+  }
+}
+
+// `mask` is a file's bytes, or ids.
+template <class Array>
+void run_mask(const lf::Plan& plan, const Array& mask, nb::handle out) {
+  const Output output(out);
+  const lf::ImageView<std::uint8_t> slot = output.image();
+  if constexpr (std::is_same_v<Array, ImageArray>) {
+    const Pixels ids(mask);
+    output.check_apart_from(mask);
+    const Unlocked unlocked;
+    const ThreadsWorkspace workspace;
+    lf::Image scratch;
+    plan.run_mask(ids.view(scratch), *workspace, slot);
+  } else {
+    const Unlocked unlocked;
+    const ThreadsWorkspace workspace;
+    plan.run_mask(bytes_of(mask), *workspace, slot);
+  }
+}
+
+using BoxArray = nb::ndarray<float, nb::shape<-1, 4>, nb::c_contig, nb::device::cpu>;
+
+void map_boxes(const lf::Plan& plan, const BoxArray& edges, nb::handle clamp) {
+  const bool clamps = as<bool>(clamp, "clamp");
+  std::vector<lf::Box> boxes(edges.shape(0));
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    boxes[i] = {edges(i, 0), edges(i, 1), edges(i, 2), edges(i, 3)};
+  }
+  plan.map_boxes(boxes, clamps ? lf::Clamping::each_step : lf::Clamping::none);
+  float* edge = edges.data();
+  for (const lf::Box& box : boxes) {
+    for (const float value : {box.left, box.top, box.right, box.bottom}) *edge++ = value;
   }
 }
 
@@ -139,6 +176,9 @@ void bind_pipeline(nb::module_& module) {
              const lf::Box box = plan.map(as_box(edges));
              return nb::make_tuple(box.left, box.top, box.right, box.bottom);
            })
+      .def("map_boxes", map_boxes, nb::arg().noconvert(), any)
+      .def("run_mask", run_mask<ByteArray>, nb::arg(), any)
+      .def("run_mask_on_ids", run_mask<ImageArray>, nb::arg(), any)
       .def("run", run_pixels, nb::arg(), any, any);
 
   nb::class_<lf::Pipeline>(module, "Pipeline")
@@ -165,7 +205,7 @@ void bind_pipeline(nb::module_& module) {
       .def("normalizes", &lf::Pipeline::normalizes)
       .def("describe", &lf::Pipeline::describe)
       .def("fingerprint", &lf::Pipeline::fingerprint);
-  module.def("make_pipeline", make_pipeline, nb::arg(), any, any, any);
+  module.def("make_pipeline", make_pipeline, nb::arg(), any, any, any, any, any);
 }
 
 }  // namespace binding

@@ -41,11 +41,16 @@ lf::Step lambda(nb::handle step) {
                               ". It must keep the channels, and the size unless it has a `size`");
     }
   };
-  if (!step.attr("size").is_none())
-    return lf::Lambda(std::move(name), as_size(step.attr("size"), "size"), transform);
-  return lf::Lambda(std::move(name), [transform](lf::ImageView<std::uint8_t> image, lf::Rng rng) {
+  const auto on_mask =
+      pick<lf::OnMask>(step.attr("on_mask"), "on_mask", {"refuse", "skip", "apply"});
+  if (!step.attr("size").is_none()) {
+    return lf::Lambda(std::move(name), as_size(step.attr("size"), "size"), transform)
+        .on_mask(on_mask);
+  }
+  const auto change = [transform](lf::ImageView<std::uint8_t> image, lf::Rng rng) {
     transform(image, image, rng);
-  });
+  };
+  return lf::Lambda(std::move(name), change).on_mask(on_mask);
 }
 
 // Each view is a list of steps, or one step.
@@ -84,6 +89,7 @@ lf::Step as_step(nb::handle step) {
   if (is("Lambda")) return lambda(step);
   if (is("Normalize")) return as_normalize(step);
   if (is("Pad")) return read_into(lf::Pad(0));
+  if (is("PadIfSmaller")) return read_into(lf::PadIfSmaller(0));
   if (is("PillowGaussianBlur")) return read_into(lf::PillowGaussianBlur());
   if (is("RandAugment")) return read_into(lf::RandAugment());
   if (is("RandomAdjustSharpness")) return read_into(lf::RandomAdjustSharpness(0));

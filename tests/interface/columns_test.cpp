@@ -1,4 +1,4 @@
-// The options that say where a data set's paths and labels are, and a catalog's warnings.
+// The options that say where a data set's paths and labels are, a catalog's warnings, and masks.
 #include <doctest/doctest.h>
 
 #include <lanefeed/lanefeed.hpp>
@@ -61,4 +61,43 @@ TEST_CASE("masks and other columns") {
   function.read_mask(0, mask);
   CHECK((function.has_masks() && mask.bytes().size() == 5));
   CHECK((!lf::FunctionSource(1, five).has_masks()));
+}
+
+TEST_CASE("masks and boxes follow their image") {
+  const lf::FunctionSource::Read sevens = [](std::size_t, lf::Sample& to) {
+    const lf::ImageView<std::uint8_t> pixels = to.allocate_pixels({2, 1}, 1);
+    pixels.data()[0] = pixels.data()[1] = 7;
+  };
+  lf::PadIfSmaller pad(3, 1);
+  CHECK((pad.size.height == 3 && pad.fill.levels[0] == 1));
+  pad = lf::PadIfSmaller(lf::Size{3, 1});
+  const lf::Lambda nothing("nothing", [](lf::ImageView<std::uint8_t>, lf::Rng) {});
+  CHECK((lf::OnMask::refuse != lf::OnMask::apply));
+  lf::PipelineOptions options;
+  CHECK((options.mask_fill == 0 && options.mask_nearest == lf::Nearest::torch));
+  options.mask_fill = 255;
+  options.mask_nearest = lf::Nearest::pillow;
+  const lf::Pipeline pipeline({pad, nothing.on_mask(lf::OnMask::skip)}, options);
+
+  lf::LoaderOptions settings;
+  settings.threads = 1;
+  settings.image_size = lf::Size{3, 1};
+  lf::Loader loader(lf::FunctionSource(1, sevens, {}, sevens), pipeline, settings);
+  const lf::Batch batch = *loader.epoch(0).next();
+  CHECK((batch.has_masks() && batch.masks()[0](0, 0, 1) == 7 && batch.masks()[0](0, 0, 2) == 255));
+
+  const lf::Plan plan = batch.plan(0);
+  lf::Workspace workspace;
+  const std::uint8_t ids[] = {4, 5};
+  lf::Image mask({3, 1}, 1);
+  plan.run_mask(lf::ImageView<const std::uint8_t>(ids, {2, 1}, 1), workspace, mask);
+  CHECK((mask.row(0)[1] == 5 && mask.row(0)[2] == 255));
+  const auto run_encoded = [&] { plan.run_mask(lf::Bytes(ids, 2), workspace, mask); };
+  CHECK_THROWS_AS(run_encoded(), lf::DataError);
+
+  std::vector<lf::Box> boxes = {{1, 0, 9, 1}};
+  plan.map_boxes(boxes, lf::Clamping::none);
+  CHECK((boxes[0].right == 9 && lf::Clamping::none != lf::Clamping::each_step));
+  plan.map_boxes(boxes);
+  CHECK((boxes[0].right == 3));
 }

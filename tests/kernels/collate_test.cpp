@@ -93,7 +93,7 @@ void check_collate(ConstView image, int channels, lf::Layout layout, lf::DType d
   });
 }
 
-constexpr int channel_pairs[4][2] = {{1, 1}, {1, 3}, {3, 3}, {4, 4}};
+constexpr int channel_pairs[][2] = {{1, 1}, {1, 3}, {3, 3}, {4, 3}, {4, 4}};
 
 lf::Normalize normalize_for(int channels) {
   if (channels == 3) return lf::Normalize::imagenet();

@@ -112,5 +112,7 @@ expect 0 '12 images, 1 class' data/images.txt --folder-labels
 printf 'breed;id\npug;cats/1\nyak;dogs/4\n' >ids.csv
 expect 1 suffix ids.csv --root data
 expect 0 '2 images, 2 classes' ids.csv --root data --suffix .jpg --path-column 1 --label-column breed
+expect 1 'the mask: the image is JPEG, but ids' --check ids.csv --root data --suffix .jpg \
+  --path-column id --mask-column id --mask-root ./data --mask-suffix .jpg
 expect 2 '--label-column takes a whole number from 0' ids.csv --label-column -1
 echo "lanefeed-load: all passed"

@@ -50,6 +50,9 @@ works data --classes-from data
 printf 'id,age,weight\ncat/0,3,4\n' >ids.csv
 works ids.csv --root data --path-column id --label-column 1 --suffix .jpg
 works list.csv --root data --label-column none
+# Its mask is a JPEG, so the one sample is bad.
+exits 1 --check ids.csv --root data --path-column id --label-column 1 --suffix .jpg \
+  --mask-column id --mask-root ./data --mask-suffix .jpg
 works shard.tar --folder-labels
 for recipe in train eval deit dino; do works data --recipe $recipe; done
 for dtype in u8 f32 f16 bf16; do works data --dtype $dtype; done

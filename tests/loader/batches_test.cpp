@@ -5,8 +5,11 @@
 #include <set>
 
 #include "lanefeed/kernels/crop.hpp"
+#include "lanefeed/loader/check_source.hpp"
 #include "support/jpeg.hpp"
 #include "support/loading.hpp"
+#include "support/outcome.hpp"
+#include "support/pictures.hpp"
 
 namespace {
 
@@ -392,6 +395,45 @@ TEST_CASE("steps that fix no size work on images of the size that the caller sta
   draw_sample(0, sample);
   CHECK(std::memcmp(epoch.next()->data(), sample.pixels().data(), 9 * 8 * 3) == 0);
   CHECK_THROWS_WITH_AS(epoch.next(), Contains("sample 1: "), lf::ArgumentError);
+}
+
+TEST_CASE("each view has its masks, and a mask of another size is a bad sample") {
+  const auto ids_of = [](std::size_t index) {
+    return support::make_picture({9 + static_cast<int>(index % 4), index == 5 ? 7 : 8}, 1, index);
+  };
+  const lf::FunctionSource source(12, draw_sample, {}, [&](std::size_t index, lf::Sample& mask) {
+    const lf::Image ids = ids_of(index);
+    lf::flip(ids, mask.allocate_pixels(ids.size(), 1), lf::Flip::none);
+  });
+  const lf::Pipeline pipeline{
+      lf::RandomHorizontalFlip(),
+      lf::Views({{lf::RandomResizedCrop(6)}, {lf::RandomRotation(30.0), lf::RandomCrop(4)}})};
+  lf::LoaderOptions options = options_for(5, 3);
+  check_has(error_of([&] { loaded(lf::Loader(source, pipeline, options).epoch(0)); }),
+            "the mask: it is 10x7, but its image is 10x8");
+  const lf::CheckResult checked = lf::check_source(source);
+  CHECK((checked.bad.size() == 1 && checked.bad[0].index == 5));
+
+  options.on_error = lf::OnError::skip;
+  options.max_bad_share = 0.5;
+  lf::Loader loader(source, pipeline, options);
+  lf::Workspace workspace;
+  std::size_t masks = 0;
+  for (const lf::Batch& batch : loader.epoch(0)) {
+    for (const lf::Batch& view : {batch.view(0), batch.view(1)}) {
+      for (std::size_t i = 0; i < view.size(); ++i, ++masks) {
+        lf::Image expected(view.image_size(), 1);
+        view.plan(i).run_mask(ids_of(view.indices()[i]), workspace, expected);
+        CHECK(support::same_pixels({view.masks()[i].data(), view.image_size(), 1}, expected));
+      }
+    }
+  }
+  CHECK(masks == 24);
+
+  const lf::Lambda unknown("unknown", [](lf::ImageView<std::uint8_t>, lf::Rng) {});
+  CHECK_REFUSED(lf::Loader(source, {lf::CenterCrop(4), unknown}, options), "on_mask");
+  lf::Loader plain(noise_source(1), small_crops(), options);
+  CHECK_REFUSED(plain.epoch(0).next()->masks(), "no masks");
 }
 
 }  // namespace

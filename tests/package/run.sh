@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 source "$root/tests/support/checks.sh"
 need_libraries
-need git pkg-config
+need git pkg-config libopencv-core-dev
 # For check_program, and before the flags below can reach it. The native suite has built it already.
 build release lanefeed-load
 
@@ -76,10 +76,14 @@ check_add_subdirectory() {
 
 check_find_package() {
   cmake -S "$root/examples" -B examples -DCMAKE_PREFIX_PATH="$work/prefix"
-  cmake --build examples --parallel "$cpus" --target own_loader own_decoder
+  cmake --build examples --parallel "$cpus" --target own_loader own_decoder opencv_letterbox
   own_loader_works examples/own_loader
   links_no_codec examples/own_loader
   says "the label is now" examples/own_decoder
+  for channels in 3 4; do
+    says "$channels channels: RGB 1.00 0.40 0.20, margin 0.45, box 100x80 at (200, 120)" \
+      examples/opencv_letterbox
+  done
 }
 
 check_compiled_once() {

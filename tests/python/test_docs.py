@@ -1,10 +1,12 @@
 """Runs the manual's Python. A page's blocks run in order, and share their variables."""
 
+import json
 import re
 import textwrap
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from support import encode, make_folder, noise
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -14,6 +16,16 @@ PAGES = [
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
     if "```python" in page.read_text(encoding="utf-8")
 ]
+
+
+def make_voc(root: Path) -> None:
+    name = "2007_000032"
+    for path in (f"JPEGImages/{name}.jpg", f"SegmentationClass/{name}.png"):
+        (root / path).parent.mkdir(parents=True)
+        Image.new("L", (50, 40)).save(root / path)
+    (root / "train.txt").write_text(name)
+    row = {"file_name": f"JPEGImages/{name}.jpg", "text": "A bird", "boxes": [[1, 2, 30, 20]]}
+    (root / "metadata.jsonl").write_text(json.dumps(row))
 
 
 def test_there_are_pages_to_run() -> None:
@@ -26,6 +38,7 @@ def test_a_pages_code_runs(page: str, tmp_path: Path, monkeypatch: pytest.Monkey
     make_folder(tmp_path / "imagenet" / "train")
     make_folder(tmp_path / "imagenet" / "val", 6)
     (tmp_path / "photo.jpg").write_bytes(encode(noise(375, 500)))
+    make_voc(tmp_path / "voc")
     monkeypatch.chdir(tmp_path)
 
     text = (ROOT / page).read_text(encoding="utf-8")

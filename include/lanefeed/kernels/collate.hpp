@@ -15,7 +15,7 @@
 namespace lanefeed {
 
 /// The order of the output's channels, for RGB pixels. `bgr` swaps the first and the third, so it
-/// also turns BGR pixels into RGB. A fourth channel stays last.
+/// also turns BGR pixels into RGB. A fourth channel stays last, or is dropped.
 enum class ChannelOrder { rgb, bgr };
 
 /// What `collate` folds into its one pass.
@@ -29,9 +29,9 @@ struct CollateOptions {
 LANEFEED_BEGIN_NAMESPACE
 
 /// Stores `image` into `slot`, which has its size and does not overlap it. The channels are the
-/// same too, or else a grey image fills all three of the slot's. Floats are scaled to [0, 1], as
-/// by ToTensor; the 16-bit types hold the float32 result, rounded to nearest even.
-/// Throws ArgumentError if the shapes differ. Thread-safe.
+/// same too, or else the slot has three: a grey image fills them all, and a fourth channel is
+/// dropped. Floats are scaled to [0, 1], as by ToTensor; the 16-bit types hold the float32 result,
+/// rounded to nearest even. Throws ArgumentError if the shapes differ. Thread-safe.
 void collate(ImageView<const std::uint8_t> image, const AnyTensorView& slot,
              CollateOptions options = {});
 

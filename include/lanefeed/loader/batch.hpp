@@ -20,7 +20,8 @@ class BatchStream;
 /// Owns its memory, which copies share and which the loader reuses only when the last of them is
 /// gone. It may outlive the loader, and may be read, copied or destroyed on any thread.
 ///
-/// If the pipeline has several views, the images and plans are those of the first: see `view`.
+/// If the pipeline has several views, the images, masks and plans are those of the first: see
+/// `view`.
 class Batch {
  public:
   /// The number of samples.
@@ -39,6 +40,16 @@ class Batch {
   BatchView<T, L> images() const {
     shape().require(dtype_of<T>(), L);
     return {static_cast<T*>(data()), size_, image_size(), channels()};
+  }
+
+  /// As the source's.
+  bool has_masks() const { return data_->format->has_masks(); }
+
+  /// The ids of each image's mask, in one channel. Throws ArgumentError if there are none.
+  BatchView<std::uint8_t> masks() const {
+    if (!has_masks())
+      detail::fail<ArgumentError>("the batch has no masks, since its source has none");
+    return {data_->memory(view_count() + view_), size_, image_size(), 1};
   }
 
   /// One for each image, or `no_label`. These spans are valid as long as the batch.
@@ -66,7 +77,7 @@ class Batch {
   /// As the pipeline's.
   std::size_t view_count() const { return data_->format->pipeline.view_count(); }
 
-  /// The same batch, with the images and plans of another view. It shares the memory. Throws
+  /// The same batch, with the images, masks and plans of another view. It shares the memory. Throws
   /// ArgumentError past the last.
   Batch view(std::size_t index) const {
     if (index >= view_count()) {

@@ -54,9 +54,9 @@ struct CheckResult {
   std::uint64_t bytes = 0;
 };
 
-/// Reads every sample of `source`, and decodes all its rows, on threads that end with the call. It
-/// prints nothing. A bad sample is part of the result, and no error. Throws ArgumentError for a bad
-/// option, and Error if it cannot start a thread. Thread-safe.
+/// Reads every sample of `source`, and decodes all its rows and any mask's, on threads that end
+/// with the call. It prints nothing. A bad sample is part of the result, and no error. Throws
+/// ArgumentError for a bad option, and Error if it cannot start a thread. Thread-safe.
 ///
 /// If it is cancelled, it waits for the reads that are under way, unless `source` is a Catalog.
 CheckResult check_source(const Source& source, const CheckOptions& options = {});

@@ -13,6 +13,7 @@
 #include "lanefeed/pipeline/detail/op_list.hpp"
 #include "lanefeed/pipeline/draw.hpp"
 #include "lanefeed/pipeline/drawn_op.hpp"
+#include "lanefeed/pipeline/mask_options.hpp"
 #include "lanefeed/pipeline/workspace.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -48,22 +49,37 @@ class Plan {
   /// Write `Box{left, top, right, bottom}`.
   Box map(Rect rect) const = delete;
 
+  /// Maps each of `boxes` in place, as torchvision's transforms.v2 do. A box that is cropped away
+  /// is left with no width or no height. Throws ArgumentError past a Lambda that may move pixels.
+  void map_boxes(Span<Box> boxes, Clamping clamping = Clamping::each_step) const;
+
   /// Runs on `window`, which holds just `source_window()` of the image.
   ///
   /// `slot` has `output_size()`, any element type and layout, and does not overlap the source. It
-  /// has the image's channels, or 3 for a grey image, which then counts as RGB from the start.
-  /// For an HWC result, give an Image or an ImageView. Throws ArgumentError if a
-  /// shape differs, or if the pipeline normalizes and `slot` is uint8.
+  /// has the image's channels, or 3: a grey image then counts as RGB from the start, and a fourth
+  /// channel is dropped. For an HWC result, give an Image or an ImageView. Throws ArgumentError if
+  /// a shape differs, or if the pipeline normalizes and `slot` is uint8.
   void run(ImageView<const std::uint8_t> window, Workspace& workspace,
            const AnyTensorView& slot) const;
 
   /// Runs on an encoded image of `source_size()`. Also throws DataError if it cannot be decoded.
   void run(Bytes encoded, Workspace& workspace, const AnyTensorView& slot) const;
 
+  /// Does to the image's mask what the steps do to its geometry, with the pipeline's `mask_nearest`
+  /// and `mask_fill`. The mask is a palette or grey PNG, or all of its ids. `slot` has
+  /// `output_size()` and one channel. Throws DataError if the mask cannot be decoded or has another
+  /// size than the image, and ArgumentError for a wrong slot or a Lambda that refuses masks.
+  void run_mask(Bytes encoded, Workspace& workspace, ImageView<std::uint8_t> slot) const;
+  void run_mask(ImageView<const std::uint8_t> ids, Workspace& workspace,
+                ImageView<std::uint8_t> slot) const;
+
  private:
   friend class Pipeline;
 
   Plan(std::shared_ptr<const detail::PipelineDefinition> definition, Size source, Rng rng);
+
+  template <class Mask>
+  void follow(const Mask& mask, Workspace& workspace, ImageView<std::uint8_t> slot) const;
 
   // Refuses a wrong slot, and returns the channels that the first op sees.
   int check(int source_channels, const AnyTensorView& slot) const;

@@ -15,6 +15,7 @@
 #include "lanefeed/pipeline/steps/lambda.hpp"
 #include "lanefeed/pipeline/steps/normalize.hpp"
 #include "lanefeed/pipeline/steps/pad.hpp"
+#include "lanefeed/pipeline/steps/pad_if_smaller.hpp"
 #include "lanefeed/pipeline/steps/pillow_gaussian_blur.hpp"
 #include "lanefeed/pipeline/steps/rand_augment.hpp"
 #include "lanefeed/pipeline/steps/random_adjust_sharpness.hpp"

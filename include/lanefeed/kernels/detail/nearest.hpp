@@ -31,8 +31,10 @@ inline int plan_runs(const std::int32_t* columns, int count, int origin, int cha
   return static_cast<int>(run - runs);
 }
 
-inline void resize_nearest(const Kernels& kernels, const Axis& x, const Axis& y, RowReader& reader,
-                           ResizeScratch& scratch, ImageView<std::uint8_t> destination) {
+// `Picks` is Axis, or has its `size`, `count`, `window` and `pick`.
+template <class Picks>
+void resize_nearest(const Kernels& kernels, const Picks& x, const Picks& y, RowReader& reader,
+                    ResizeScratch& scratch, ImageView<std::uint8_t> destination) {
   const int channels = destination.channels();
   const Taps across = x.window();
   const Taps down = y.window();

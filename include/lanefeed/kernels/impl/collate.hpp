@@ -33,7 +33,7 @@ inline RearrangeJob plan_collate(ImageView<const std::uint8_t> image, const AnyT
                                  CollateOptions options) {
   check_size(image.size(), "the image to collate");
   if (image.size() != slot.size() ||
-      (image.channels() != slot.channels() && (image.channels() != 1 || slot.channels() != 3))) {
+      (image.channels() != slot.channels() && slot.channels() != 3)) {
     fail<ArgumentError>(
         "cannot collate an image of %dx%d with %d channels into a slot of %dx%d with %d",
         image.width(), image.height(), image.channels(), slot.size().width, slot.size().height,
@@ -59,7 +59,7 @@ inline void collate_floats(const RearrangeJob& whole, DType dtype, const Normali
   for (int p = 0; p < planes; ++p)
     conversions[p] = make_conversion(kernels, normalize, p, period, dtype);
   if (whole.out_channels == 1 ||
-      (!whole.planar && !whole.mirror && !whole.swap_red_blue && whole.channels > 1)) {
+      (!whole.planar && !whole.mirror && !whole.swap_red_blue && whole.channels == period)) {
     return kernels.convert({whole.in, whole.size.height, whole.size.width * period, whole.mirror,
                             conversions, dtype, whole.out});
   }

@@ -27,7 +27,7 @@ template <int In, int Out, bool Mirror, Order How>
 HWY_INLINE void move_pixels(const std::uint8_t* in, std::uint8_t* red, std::uint8_t* green,
                             std::uint8_t* blue, std::uint8_t* alpha, std::ptrdiff_t x) {
 #if HWY_TARGET == HWY_AVX2
-  if constexpr (In > 1 && How != Order::planar)
+  if constexpr (In == Out && In > 1 && How != Order::planar)
     return shuffle_pixels<In, Mirror, How == Order::swapped>(in, red + In * x);
 #endif
   const Pixels d;
@@ -89,12 +89,13 @@ void move_image(const RearrangeJob& job) {
   move_rows<In, Out, false, How>(job);
 }
 
-template <int Channels>
+template <int In, int Out = In>
 HWY_INLINE void move_colour(const RearrangeJob& job) {
-  if (job.planar) return move_image<Channels, Channels, Order::planar>(job);
+  if (job.planar) return move_image<In, Out, Order::planar>(job);
 
-  if (job.swap_red_blue) return move_image<Channels, Channels, Order::swapped>(job);
-  move_rows<Channels, Channels, true, Order::interleaved>(job);
+  if (job.swap_red_blue) return move_image<In, Out, Order::swapped>(job);
+  if constexpr (In != Out) return move_image<In, Out, Order::interleaved>(job);
+  move_rows<In, Out, true, Order::interleaved>(job);
 }
 
 inline void rearrange(const RearrangeJob& job) {
@@ -107,6 +108,7 @@ inline void rearrange(const RearrangeJob& job) {
   }
   if (job.size.width < static_cast<int>(hn::Lanes(Pixels()))) return narrower::rearrange(job);
   if (job.channels == 3) return move_colour<3>(job);
+  if (job.channels == 4 && job.out_channels == 3) return move_colour<4, 3>(job);
   if (job.channels == 4) return move_colour<4>(job);
   if (job.out_channels == 1) return move_rows<1, 1, true, Order::planar>(job);
   if (job.planar) return move_image<1, 3, Order::planar>(job);

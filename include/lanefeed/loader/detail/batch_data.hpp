@@ -42,7 +42,8 @@ struct BatchOutput {
   std::size_t offset = 0;
 };
 
-// What all of a loader's batches have in common. The outputs start with the images of each view.
+// What all of a loader's batches have in common. The outputs are the images of each view, and then
+// any masks of each.
 struct BatchFormat {
   BatchFormat(Pipeline steps, std::size_t most) : pipeline(std::move(steps)), batch_size(most) {}
 
@@ -58,6 +59,8 @@ struct BatchFormat {
     bytes = offset + batch_size * shape.image_bytes();
     alignment = std::max(alignment, element_bytes(shape.dtype));
   }
+
+  bool has_masks() const { return outputs.size() > pipeline.view_count(); }
 
   Pipeline pipeline;  // the caller's, so that a batch does not keep the loader's seek index alive
   std::size_t batch_size;
@@ -96,6 +99,11 @@ struct BatchData {
     const BatchShape& its = shape(output);
     return {memory(output) + sample * its.image_bytes(), its.dtype, its.layout, its.size,
             its.channels};
+  }
+
+  ImageView<std::uint8_t> mask_slot(std::size_t view, std::size_t sample) const {
+    const std::size_t output = format->pipeline.view_count() + view;
+    return {memory(output) + sample * shape(output).image_bytes(), shape(output).size, 1};
   }
 };
 

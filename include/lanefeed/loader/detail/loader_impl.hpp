@@ -53,7 +53,7 @@ class LoaderImpl {
  private:
   LoaderImpl(const Source* source, const Pipeline& pipeline, const LoaderOptions& options)
       : options_(checked_options(options, source)),
-        format_(batch_format(pipeline, options)),
+        format_(batch_format(pipeline, options, source->has_masks())),
         epoch_(first_state(*source, pipeline, options), options_),
         journal_(options.on_warning),
         watchdog_(options.timeout_seconds, [this] { return report(); }) {}

@@ -9,6 +9,7 @@
 #include "lanefeed/core/detail/format.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/source.hpp"
+#include "lanefeed/pipeline/detail/mask_checks.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
@@ -29,6 +30,11 @@ inline std::string current_cause() {
   } catch (...) {
     return "an exception that is not a std::exception";
   }
+}
+
+inline void read_mask(const Source& source, std::size_t index, Sample& mask) {
+  mask.clear();
+  for_mask([&] { source.read_mask(index, mask); });
 }
 
 // A name that fails must not hide the trouble that it was wanted for.

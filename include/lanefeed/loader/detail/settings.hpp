@@ -11,6 +11,7 @@
 #include "lanefeed/loader/detail/batch_data.hpp"
 #include "lanefeed/loader/detail/state.hpp"
 #include "lanefeed/loader/options.hpp"
+#include "lanefeed/pipeline/detail/pipeline_access.hpp"
 #include "lanefeed/pipeline/detail/pipeline_definition.hpp"
 #include "lanefeed/pipeline/pipeline.hpp"
 #include "lanefeed/simd/isa.hpp"
@@ -67,7 +68,8 @@ inline BatchShape batch_shape(const Pipeline& pipeline, const LoaderOptions& opt
 }
 
 inline std::shared_ptr<const BatchFormat> batch_format(const Pipeline& pipeline,
-                                                       const LoaderOptions& options) {
+                                                       const LoaderOptions& options,
+                                                       bool has_masks) {
   auto format = std::make_shared<BatchFormat>(pipeline, options.batch_size);
   bool some_size_varies = false;
   for (std::size_t view = 0; view < pipeline.view_count(); ++view) {
@@ -78,6 +80,11 @@ inline std::shared_ptr<const BatchFormat> batch_format(const Pipeline& pipeline,
       format->add(batch_shape(pipeline.view(view), options, some_size_varies));
     };
     pipeline.view_count() > 1 ? for_view(view, add) : add();
+  }
+  if (!has_masks) return format;
+  PipelineAccess::definition(pipeline).check_takes_masks();
+  for (std::size_t view = 0; view < pipeline.view_count(); ++view) {
+    format->add({format->outputs[view].shape.size, 1, DType::uint8, Layout::nchw});
   }
   return format;
 }

@@ -22,6 +22,7 @@
 #include "lanefeed/loader/options.hpp"
 #include "lanefeed/loader/report.hpp"
 #include "lanefeed/pipeline/detail/pipeline_access.hpp"
+#include "lanefeed/pipeline/detail/run_masks.hpp"
 #include "lanefeed/pipeline/detail/slot_gate.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -61,7 +62,7 @@ class SlotFiller {
   static constexpr int patience = 8;
 
   SlotFiller(const WorkerInputs& inputs, WorkerActivity& activity)
-      : inputs_(inputs), activity_(activity), sample_(new_sample()) {}
+      : inputs_(inputs), activity_(activity), sample_(new_sample()), mask_(new_sample()) {}
   SlotFiller(const SlotFiller&) = delete;
   SlotFiller& operator=(const SlotFiller&) = delete;
   ~SlotFiller() { release_scratch(); }
@@ -117,6 +118,8 @@ class SlotFiller {
     inputs_.source->read(result.index, sample_);
     batch.labels[slot] = inputs_.source->label(result.index);
     batch.indices[slot] = result.index;
+    const bool has_mask = batch.format->has_masks();
+    if (has_mask) read_mask(*inputs_.source, result.index, mask_);
     result.seconds.source += lap();
     activity_.in_source.store(false, std::memory_order_relaxed);
     // A worker that was left behind in the source must not go on into the caller's Lambda.
@@ -133,11 +136,28 @@ class SlotFiller {
                           : pipeline.run_views(sample_.bytes(), rng, workspace_, slots_);
     batch.source_sizes[slot] = size;
     batch.rngs[slot] = rng;
-    add_stages(result.seconds, workspace_.stage_seconds());
-    for (std::size_t step = 0; step < PipelineAccess::timed_steps(pipeline).size(); ++step) {
-      result.augment_seconds.by_step[step] = PipelineAccess::augment_seconds(workspace_, step);
-    }
+    add_times_of_run(result);
+    if (has_mask) load_masks(size, rng, batch, slot, result);
     trim_scratch(sample_.bytes().size() + std::size_t{3} * size.width * size.height);
+  }
+
+  void load_masks(Size size, Rng rng, const BatchData& batch, std::size_t slot,
+                  SlotResult& result) {
+    mask_slots_.clear();
+    for (std::size_t view = 0; view < slots_.size(); ++view) {
+      mask_slots_.push_back(batch.mask_slot(view, slot));
+    }
+    lap();  // the image's time is counted already, should the mask fail
+    run_masks(inputs_.pipeline, size, rng, mask_, workspace_, mask_slots_);
+    add_times_of_run(result);
+  }
+
+  void add_times_of_run(SlotResult& result) const {
+    add_stages(result.seconds, workspace_.stage_seconds());
+    const std::size_t steps = PipelineAccess::timed_steps(inputs_.pipeline).size();
+    for (std::size_t step = 0; step < steps; ++step) {
+      result.augment_seconds.by_step[step] += PipelineAccess::augment_seconds(workspace_, step);
+    }
   }
 
   std::optional<Failure> try_load(Rng rng, BatchData& batch, std::size_t slot, SlotResult& result) {
@@ -193,21 +213,24 @@ class SlotFiller {
   }
 
   std::size_t scratch_bytes() const {
-    return workspace_.capacity_bytes() + sample_.capacity_bytes();
+    return workspace_.capacity_bytes() + sample_.capacity_bytes() + mask_.capacity_bytes();
   }
 
   void release_scratch() {
     const std::size_t held = scratch_bytes();
     workspace_.release();
     sample_ = new_sample();
+    mask_ = new_sample();
     drop_freed_pages(held);
   }
 
   const WorkerInputs& inputs_;
   WorkerActivity& activity_;
   Sample sample_;
+  Sample mask_;
   Workspace workspace_;
   Vector<AnyTensorView> slots_;
+  Vector<ImageView<std::uint8_t>> mask_slots_;
   Clock::time_point mark_;
   std::size_t heaviest_ = 0;
   int light_in_a_row_ = 0;

@@ -29,22 +29,25 @@ class SourceChecker final : public SourcePass {
  private:
   void work() override {
     Sample sample(options_.max_file_bytes);
+    Sample mask(options_.max_file_bytes);
     Decoder decoder;
-    for_each_sample([&](std::size_t index) { check(index, sample, decoder); });
+    for_each_sample([&](std::size_t index) { check(index, sample, mask, decoder); });
   }
 
-  void check(std::size_t index, Sample& sample, Decoder& decoder) {
+  void check(std::size_t index, Sample& sample, Sample& mask, Decoder& decoder) {
     bool was_read = false;
     ImageInfo info;
+    std::string harm;
     std::int64_t label = no_label;
     try {
       sample.clear();
       source().read(index, sample);
       label = source().label(index);
+      if (has_masks_) read_mask(source(), index, mask);
       was_read = true;
-      info = sample.has_pixels()
-                 ? ImageInfo{sample.pixels().size(), sample.pixels().channels(), "pixels"}
-                 : decode_and_discard(sample.bytes(), decoder);
+      info = decode_and_discard(sample, options_, decoder);
+      if (!sample.has_pixels()) harm = damage(decoder);
+      if (has_masks_) check_mask(mask, info.size, decoder);
     } catch (const std::bad_alloc&) {
       return note(&CheckTally::add_bad, index, "there is not enough memory to decode it");
     } catch (const ArgumentError& error) {
@@ -53,16 +56,24 @@ class SourceChecker final : public SourcePass {
     } catch (...) {
       return note(&CheckTally::add_bad, index, current_cause());
     }
-    if (!sample.has_pixels() && *damage(decoder) != '\0') {
-      note(&CheckTally::add_damaged, index, damage(decoder));
-    }
+    if (!harm.empty()) note(&CheckTally::add_damaged, index, harm);
     const std::lock_guard<std::mutex> lock(mutex_);
     tally_.add_good(info, sample.bytes().size(), label);
   }
 
-  ImageInfo decode_and_discard(Bytes bytes, Decoder& decoder) const {
+  void check_mask(const Sample& mask, Size image, Decoder& decoder) const {
+    for_mask([&] {
+      const ImageInfo ids = decode_and_discard(mask, mask_decode_options(options_), decoder);
+      check_mask_channels(ids.channels);
+      check_mask_size(ids.size, image);
+    });
+  }
+
+  static ImageInfo decode_and_discard(const Sample& sample, const DecodeOptions& options,
+                                      Decoder& decoder) {
+    if (sample.has_pixels()) return {sample.pixels().size(), sample.pixels().channels(), "pixels"};
     constexpr int strip = 16;
-    const ImageInfo info = decoder.open(bytes, options_);
+    const ImageInfo info = decoder.open(sample.bytes(), options);
     RowReader& rows = read_window(decoder, {0, 0, info.size.width, info.size.height});
     for (int left = info.size.height; left > 0; left -= strip) rows.read(std::min(left, strip));
     return info;
@@ -76,6 +87,7 @@ class SourceChecker final : public SourcePass {
   }
 
   const DecodeOptions options_;
+  const bool has_masks_ = source().has_masks();
 
   // Guards the rest.
   std::mutex mutex_;

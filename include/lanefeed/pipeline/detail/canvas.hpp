@@ -141,6 +141,11 @@ class Canvas final : private RowReader {
     hold(out);
   }
 
+  // Likewise a fourth channel that the slot lacks stays until such an op, or else until the store.
+  void drop_unwanted_alpha() {
+    if (held_channels_ == 4 && normalize_ == nullptr) widen();
+  }
+
   // The channels that the image has as far as any op can tell.
   int channels() const { return channels_; }
   void set_channels(int channels) { channels_ = channels; }
@@ -188,6 +193,7 @@ class Canvas final : private RowReader {
   void set_later_flip(Flip direction) { later_flip_ = direction; }
 
   Buffer<std::uint8_t>& kernel_scratch() { return kernel_scratch_; }
+  ResizeScratch& resize_scratch() { return resize_scratch_; }
   StageClock& clock() { return clock_; }
 
   std::size_t capacity_bytes() const {

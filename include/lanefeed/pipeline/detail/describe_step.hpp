@@ -110,6 +110,7 @@ class OptionSigner {
     step_.is_random = step_.is_random || inner.is_random;
     step_.takes_four_channels = step_.takes_four_channels && inner.takes_four_channels;
     step_.fills_in_colour = step_.fills_in_colour || inner.fills_in_colour;
+    step_.takes_masks = step_.takes_masks && inner.takes_masks;
     step_.takes_floats = step_.takes_floats && inner.takes_floats;
     if (inner.needs_floats != nullptr) step_.needs_floats = inner.needs_floats;
     step_.options.add_call(inner.name, inner.options);

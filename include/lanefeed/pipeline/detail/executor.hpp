@@ -32,7 +32,7 @@ inline void check_slot(const OpList& ops, int channels, const AnyTensorView& slo
                         output.width, output.height, source.width, source.height, slot.size().width,
                         slot.size().height);
   }
-  if (slot.channels() != channels && !(channels == 1 && slot.channels() == 3)) {
+  if (slot.channels() != channels && slot.channels() != 3) {
     fail<ArgumentError>("the image has %d channels, but the slot has %d", channels,
                         slot.channels());
   }
@@ -236,6 +236,7 @@ class Executor {
 
   void apply(const Op& op) {
     const bool augments = op.role == OpRole::warp || op.role == OpRole::recolor;
+    if (augments) canvas_.drop_unwanted_alpha();
     if (augments) clock_.lap(&StageSeconds::resize);
     op.apply(canvas_);
     if (augments) clock_.lap_augment(op.timer);

@@ -27,6 +27,10 @@ struct PipelineAccess {
     return pipeline;
   }
 
+  static const PipelineDefinition& definition(const Pipeline& pipeline) {
+    return *pipeline.definition_;
+  }
+
   // Without Views, and what it holds.
   static const StepSequence& steps(const Pipeline& pipeline) { return pipeline.definition_->steps; }
 

@@ -57,8 +57,10 @@ struct PipelineDefinition {
   int output_channels(int source) const { return final_channels != 0 ? final_channels : source; }
 
   // Those that the first step sees. A grey image counts as RGB if it is to become that, or if a
-  // step is to make it grey. Refuses an image that some draw could not take.
+  // step is to make it grey, and so does one of four channels that is to become RGB. Refuses an
+  // image that some draw could not take.
   int first_channels(int source, int slot) const {
+    if (source == 4 && slot == 3) return 3;
     if (source == 4 && refuses_four_channels != nullptr) {
       fail<ArgumentError>("%s takes 1 or 3 channels, but the image has 4", refuses_four_channels);
     }
@@ -66,6 +68,11 @@ struct PipelineDefinition {
     const int channels = source == 1 ? grey : source;
     if (channels == 1 && fills_in_colour != nullptr) refuse_colour(fills_in_colour);
     return channels;
+  }
+
+  void check_takes_masks() const {
+    for (const auto& view : views) view->check_steps_take_masks();
+    check_steps_take_masks();
   }
 
   PipelineOptions options;
@@ -83,6 +90,16 @@ struct PipelineDefinition {
  private:
   [[noreturn]] static void refuse_colour(const char* step) {
     fail<ArgumentError>("%s has a colour as its fill, but the output is grey", step);
+  }
+
+  void check_steps_take_masks() const {
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      if (steps[i].takes_masks) continue;
+      fail<ArgumentError>(
+          "a mask cannot follow %s(%s), since a Lambda may move pixels: give the Lambda on_mask as "
+          "skip if it moves none, or as apply to have it called on the mask too",
+          steps[i].name, steps[i].options.text().c_str());
+    }
   }
 
   void append_steps() {
@@ -188,6 +205,8 @@ struct PipelineDefinition {
     if (options.decode.exif_orientation) signature.add("exif_orientation", "true");
     if (options.decode.accept_truncated) signature.add("accept_truncated", "true");
     if (options.decode.scaled_jpeg) signature.add("scaled_jpeg", "true");
+    if (options.mask_fill != 0) signature.add("mask_fill", {1.0 * options.mask_fill});
+    if (options.mask_nearest != Nearest::torch) signature.add("mask_nearest", "pillow");
   }
 
   std::uint8_t timers_[max_steps] = {};

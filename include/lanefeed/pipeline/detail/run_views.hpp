@@ -10,9 +10,24 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
+// An image that is decoded to its ids must keep them.
+inline void check_keeps_ids(const OpList& ops) {
+  for (const Op& op : ops) {
+    const bool resamples =
+        op.role == OpRole::warp || (op.role == OpRole::resize && op.frame.input != op.frame.output);
+    if (op.role == OpRole::recolor || (resamples && op.report().interpolation != Filter::nearest)) {
+      fail<ArgumentError>(
+          "%s would change the ids that color index decodes: use only steps that move pixels, with "
+          "nearest, or give the mask to run_mask of its image's plan",
+          op.step_name);
+    }
+  }
+}
+
 // Refuses a wrong slot, and returns the channels that the first op sees.
 inline int check_run(const PipelineDefinition& definition, const OpList& ops, int source_channels,
                      const AnyTensorView& slot) {
+  if (definition.options.decode.color == Color::index) check_keeps_ids(ops);
   check_slot(ops, definition.output_channels(source_channels), slot);
   return definition.first_channels(source_channels, slot.channels());
 }

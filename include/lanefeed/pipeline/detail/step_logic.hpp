@@ -22,6 +22,7 @@ struct StepTraits {
   bool is_random = true;            // whether the Rng may matter to it
   bool takes_four_channels = true;  // of a decoded image
   bool fills_in_colour = false;
+  bool takes_masks = true;
   bool normalizes = false;
   bool takes_floats = false;           // whether it may follow Normalize
   const char* needs_floats = nullptr;  // if it must, the reason

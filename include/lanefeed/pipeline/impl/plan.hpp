@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/pipeline/detail/boxes.hpp"
+#include "lanefeed/pipeline/detail/masks.hpp"
 #include "lanefeed/pipeline/detail/pipeline_definition.hpp"
 #include "lanefeed/pipeline/detail/planner.hpp"
 #include "lanefeed/pipeline/detail/run_views.hpp"
@@ -36,21 +38,14 @@ LANEFEED_INLINE Point Plan::map(Point point) const {
 }
 
 LANEFEED_INLINE Box Plan::map(Box box) const {
-  Point low = {box.left, box.top};
-  Point high = {box.right, box.bottom};
-  const auto enclose = [&](const Point(&corners)[4]) {
-    low = high = corners[0];
-    for (const Point corner : corners) {
-      low = {std::min(low.x, corner.x), std::min(low.y, corner.y)};
-      high = {std::max(high.x, corner.x), std::max(high.y, corner.y)};
-    }
-  };
-  enclose({low, high, low, high});
-  for (const detail::Op& op : ops_) {
-    enclose({op.map(low), op.map({high.x, low.y}), op.map({low.x, high.y}), op.map(high)});
-  }
-  return {static_cast<float>(low.x), static_cast<float>(low.y), static_cast<float>(high.x),
-          static_cast<float>(high.y)};
+  detail::Bounds bounds = {{std::min(box.left, box.right), std::min(box.top, box.bottom)},
+                           {std::max(box.left, box.right), std::max(box.top, box.bottom)}};
+  for (const detail::Op& op : ops_) bounds = detail::moved_bounds(op, bounds);
+  return detail::box_of(bounds);
+}
+
+LANEFEED_INLINE void Plan::map_boxes(Span<Box> boxes, Clamping clamping) const {
+  detail::map_boxes(ops_, boxes, clamping == Clamping::each_step);
 }
 
 LANEFEED_INLINE void Plan::run(ImageView<const std::uint8_t> window, Workspace& workspace,
@@ -71,6 +66,24 @@ LANEFEED_INLINE void Plan::run(Bytes encoded, Workspace& workspace,
   const detail::Executor::OpenImage image(*executor, encoded, definition_->options.decode);
   detail::check_source(ops_, image.size());
   executor->run(ops_, image, check(image.channels(), slot), definition_->options, slot);
+}
+
+template <class Mask>
+void Plan::follow(const Mask& mask, Workspace& workspace, ImageView<std::uint8_t> slot) const {
+  const detail::WorkspaceClaim executor(workspace);
+  detail::MaskRun masks(*definition_, *executor, 1);
+  masks.add_view(ops_, slot);
+  masks.run(mask);
+}
+
+LANEFEED_INLINE void Plan::run_mask(Bytes encoded, Workspace& workspace,
+                                    ImageView<std::uint8_t> slot) const {
+  follow(encoded, workspace, slot);
+}
+
+LANEFEED_INLINE void Plan::run_mask(ImageView<const std::uint8_t> ids, Workspace& workspace,
+                                    ImageView<std::uint8_t> slot) const {
+  follow(ids, workspace, slot);
 }
 
 LANEFEED_INLINE int Plan::check(int source_channels, const AnyTensorView& slot) const {

@@ -9,6 +9,7 @@
 
 #include "lanefeed/core/image_view.hpp"
 #include "lanefeed/core/rng.hpp"
+#include "lanefeed/pipeline/mask_options.hpp"
 #include "lanefeed/pipeline/step.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -38,6 +39,14 @@ class Lambda {
   Lambda(std::string name, OutputSize size, Transform transform)
       : name_(std::move(name)), output_size_(std::move(size)), transform_(std::move(transform)) {}
 
+  /// A copy that says what it does with a mask. By default it refuses one, since it may move
+  /// pixels. Only the form that changes an image in place can skip.
+  Lambda on_mask(OnMask action) const {
+    Lambda copy = *this;
+    copy.on_mask_ = action;
+    return copy;
+  }
+
  private:
   friend detail::StepPointer detail::define_step(detail::StepTag tag, const Lambda& step);
 
@@ -46,6 +55,7 @@ class Lambda {
   std::optional<Size> size_;
   OutputSize output_size_;
   Transform transform_;
+  OnMask on_mask_ = OnMask::refuse;
 };
 
 LANEFEED_END_NAMESPACE
@@ -64,6 +74,13 @@ LANEFEED_INLINE StepPointer define_step(StepTag /*tag*/, const Lambda& step) {
     fail<ArgumentError>("Lambda(name=%s) has an empty function", step.name_.c_str());
   }
   info.options.add("name", step.name_);
+  info.takes_masks = step.on_mask_ == OnMask::skip || step.on_mask_ == OnMask::apply;
+  if (info.takes_masks)
+    info.options.add("on_mask", step.on_mask_ == OnMask::skip ? "skip" : "apply");
+  if (step.on_mask_ == OnMask::skip && !step.change_) {
+    fail<ArgumentError>("Lambda(name=%s) has a size of its own, so it cannot skip a mask",
+                        step.name_.c_str());
+  }
   const std::string what = "the output of Lambda(name=" + step.name_ + ")";
   if (step.size_) {
     check_size(*step.size_, what.c_str());
@@ -74,7 +91,8 @@ LANEFEED_INLINE StepPointer define_step(StepTag /*tag*/, const Lambda& step) {
     const Size output =
         step.output_size_ ? step.output_size_(input, rng) : step.size_.value_or(input);
     check_size(output, what.c_str());
-    ops.add(OpRole::lambda, LambdaOp{step.change_ ? &step.change_ : nullptr, &step.transform_, rng},
+    ops.add(OpRole::lambda,
+            LambdaOp{step.change_ ? &step.change_ : nullptr, &step.transform_, rng, step.on_mask_},
             output);
   };
   if (step.change_) return make_step(info, expand);

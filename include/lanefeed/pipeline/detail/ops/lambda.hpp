@@ -15,6 +15,7 @@ struct LambdaOp {
   const std::function<void(Canvas::Out, Rng)>* change;
   const std::function<void(Canvas::In, Canvas::Out, Rng)>* transform;
   Rng rng;
+  OnMask on_mask;
 
   Rect needs(const OpFrame& frame) const { return whole(frame.input); }
 
