@@ -18,7 +18,7 @@ OPTIONS = ["-E", f"PYTHONPATH={':'.join(map(str, PATH))}", "-E", f"PYTHONHOME={R
 OPTIONS += ["-U", "PYTHONDONTWRITEBYTECODE", "-E", f"PYTHONPYCACHEPREFIX={ROOT / 'bytecode'}"]
 # Calls into the C library count with their caller. A region opens in the interpreter, or in the C
 # library on its behalf, and neither is counted.
-STAGES = {"Pillow": "/PIL/|/pillow.libs/", "wheel": "/wheels/", "interpreter": "/python3"}
+STAGES = {"Pillow": "^PIL/|^pillow", "pic-scale": "^pic_scale", "interpreter": "python3|cpython"}
 Arguments = Sequence[str | Path]
 
 

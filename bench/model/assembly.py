@@ -29,19 +29,23 @@ STAND_INS = {
     ],
 }
 
-# Some tables move several vectors to or from memory in the time of one. Those get the rest as extra
-# loads or stores, on the same line.
-WHOLE = r"\.(?:16b|8h|4s|2d)"
+
+def store_of(vectors: int) -> str:
+    """Matches st1 to st4 of so many whole vectors. It captures the first, and the address."""
+    return rf"^st\d {{ v(\d+)\.(?:16b|8h|4s|2d)(?:, \S+?){{{vectors - 1}}} }}, (\[\w+\]).*"
+
+
+# Some tables move several vectors to or from memory faster than the core moves them one by one.
+# Those get the difference as extra loads or stores, on the same line.
 EXTRA_TRANSFERS = {
     "tsv110": [
         (r"^ldp q\d+, (q\d+), (\[\w+).*", r"ldr \1, \2]; \g<0>"),
-        *(
-            (
-                rf"^st\d {{ v(\d+){WHOLE}(?:, \S+?){{{n - 1}}} }}, (\[\w+\]).*",
-                r"str q\1, \2; " * n + r"\g<0>",
-            )
-            for n in (2, 3, 4)
-        ),
+        *((store_of(n), r"str q\1, \2; " * n + r"\g<0>") for n in (2, 3, 4)),
+    ],
+    "neoverse-n1": [
+        (store_of(2), r"str q\1, \2; \g<0>"),
+        (store_of(3), r"str q\1, \2; str d\1, \2; \g<0>"),
+        (store_of(4), r"str q\1, \2; str q\1, \2; \g<0>"),
     ],
     "neoverse-v1": [(r"^stn?p q\d+, (q\d+), (\[\w+).*", r"str \1, \2]; \g<0>")],
 }

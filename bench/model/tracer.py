@@ -16,10 +16,11 @@ from host_tools import tracer_plugin
 NEON = "neoverse-n1"
 SVE128 = "max,pauth-impdef=on,sve-default-vector-length=16"
 SVE256 = "max,pauth-impdef=on,sve-default-vector-length=32"
+QEMU_CPUS = {"Kunpeng 920": NEON, "Neoverse N1": NEON, "Neoverse V1": SVE256, "Neoverse V2": SVE128}
 # AVX2 is the most that qemu has. Without fast strings, the C library copies in vectors too.
 X86 = "max,-erms,-fsrm"
 # Code that runs before any stage's pattern has matched.
-NO_STAGE = "other"
+NO_STAGE = "start"
 
 
 class Trace(NamedTuple):
@@ -79,8 +80,8 @@ def trace_stages(
 ) -> dict[str, dict[str, Trace]]:
     """The stages that ran in each region of `command`.
 
-    A stage begins where a function runs whose file and symbol match its pattern. Only the program
-    itself has symbols, and they are mangled.
+    A stage begins where a function runs whose "FOLDER/FILE SYMBOL" matches its pattern. Only the
+    program itself has symbols, and they are mangled. `qemu_options` can set LANEFEED_ISA.
     """
     with tempfile.NamedTemporaryFile("r") as out:
         getppid = 110 if cpu == X86 else 173
@@ -88,6 +89,7 @@ def trace_stages(
         plugin += [f"stage={pattern}" for pattern in stages.values()]
         # qemu reads the program's symbols only if it has something to log.
         options = ["-d", "plugin", "-plugin", ",".join(part.replace(",", ",,") for part in plugin)]
+        options += ["-U", "LANEFEED_ISA", "-U", "LANEFEED_TIME_REGIONS"]
         run = [*qemu(cpu, root), *options, *qemu_options, *command]
         labels = subprocess.check_output(run, text=True).splitlines()
         regions = out.read().split("region\n")[1:]

@@ -4,10 +4,11 @@
 //   mark=NUMBER   the system call that opens and closes a region
 //   windows=N     how many to write for each stage of a region
 //   out=FILE
-//   stage=REGEX   any number. Code whose "FILE SYMBOL" matches begins that stage, counted from 1.
-//                 Other code, such as memcpy, stays in the stage of its caller.
+//   stage=REGEX   any number. Code whose "FOLDER/FILE SYMBOL" matches begins that stage, counted
+//                 from 1. Other code, such as memcpy, stays in the stage of its caller.
 #include <regex.h>
 
+#include <algorithm>
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
@@ -77,10 +78,12 @@ std::string file_at(std::uintptr_t address) {
   if (!find()) {
     std::ifstream maps("/proc/self/maps");
     for (std::string line; std::getline(maps, line);) {
-      std::uintptr_t begin = 0, end = 0;
       const std::size_t path = line.find('/');
-      if (path != std::string::npos && std::sscanf(line.c_str(), "%zx-%zx", &begin, &end) == 2)
-        by_end[end] = {begin, line.substr(path)};
+      if (path == std::string::npos) continue;
+      const std::uintptr_t end = std::stoull(line.substr(line.find('-') + 1), nullptr, 16);
+      // Only the file's own folder, so that no pattern matches the place of the checkout.
+      const std::size_t folder = line.rfind('/', line.rfind('/') - 1) + 1;
+      by_end[end] = {std::stoull(line, nullptr, 16), line.substr(std::max(path, folder))};
     }
   }
   return find() ? *find() : "";

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace bench {
@@ -39,15 +40,16 @@ class WindowSample {
   // next to like and picks evenly, so that each loop gets its share to within one window.
   std::vector<const Window*> pick(std::size_t count) const {
     std::vector<const Window*> all;
+    all.reserve(kept_.size());
     for (const Window& window : kept_) all.push_back(&window);
     if (all.size() <= count) return all;
     const auto mean = [](const Window* w) {
       return w->place / static_cast<double>(w->steps.size());
     };
-    std::stable_sort(all.begin(), all.end(), [&](auto a, auto b) { return mean(a) < mean(b); });
-    std::vector<const Window*> picked;
-    for (std::size_t i = 0; i < count; ++i)
-      picked.push_back(all[(2 * i + 1) * all.size() / (2 * count)]);
+    std::sort(all.begin(), all.end(),
+              [&](auto a, auto b) { return std::pair(mean(a), a) < std::pair(mean(b), b); });
+    std::vector<const Window*> picked(count);
+    for (std::size_t i = 0; i < count; ++i) picked[i] = all[(2 * i + 1) * all.size() / (2 * count)];
     return picked;
   }
 
