@@ -81,7 +81,7 @@ extern "C" int flock(int fd, int operation) noexcept {
 
 extern "C" ssize_t preadv(int fd, const iovec* iovec, int count, off_t offset) {
   ++read_count;
-  if (reads == Reads::work) return ::syscall(SYS_preadv, fd, iovec, count, offset, 0);
+  if (reads == Reads::work) return ::syscall(SYS_preadv, fd, iovec, long{count}, offset, 0L);
   const struct iovec& part = iovec[0].iov_len > 0 ? iovec[0] : iovec[1];
   if (reads == Reads::short_ones) {
     return ::pread(fd, part.iov_base, std::min<std::size_t>(part.iov_len, 5), offset);

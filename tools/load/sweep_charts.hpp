@@ -149,7 +149,7 @@ class SweepPicture {
   }
 
   void draw_steps() {
-    start_panel(530, "A step, in ms: the median, and dashed the 99th percentile");
+    start_panel(530, "A step in ms: median, and 99th percentile (dashed)");
     const auto decades = [](double seconds) { return std::log10(std::max(1e3 * seconds, 0.01)); };
     double low = 9;
     double high = -9;
@@ -160,7 +160,12 @@ class SweepPicture {
       }
     }
     const auto share = [&](double decade) { return (decade - low) / (high - low); };
-    for (int i = 0; low + i <= high; ++i) grid_line(share(low + i), std::pow(10, low + i));
+    for (int i = 0; low + i < high; ++i) {
+      for (const double digit : {1, 2, 5}) {
+        grid_line(share(low + i + std::log10(digit)), digit * std::pow(10, low + i));
+      }
+    }
+    grid_line(1, std::pow(10, high));
     curves([&](const SweepPoint& point) { return share(decades(point.step.median)); }, false);
     curves([&](const SweepPoint& point) { return share(decades(point.step.p99)); }, true);
   }

@@ -46,9 +46,9 @@ class Budget {
   bool is_automatic() const { return max_for_all_ > 0; }
 
   // For an automatic index that other processes fill, where this one cannot see them take. Its
-  // whole budget counts as taken from now on, and is returned. The first gets the usual eighth,
-  // and the later ones a half of what is left, a third, and so on. If they prove unable to share,
-  // each process has a copy's budget.
+  // whole budget counts as taken from now on, and is returned. The first gets half of what is
+  // left, which is the usual eighth; the next a third of the rest, and so on. If the processes
+  // prove unable to share, each has a copy's budget.
   std::uint64_t set_aside() {
     const std::uint64_t left = max_for_all_ - std::min(pool_.taken.load(), max_for_all_);
     set_aside_ = left / (pool_.number_set_aside + 2);
