@@ -20,7 +20,7 @@ use_python_package() {
   export PYTHONPATH=$site/lanefeed:$site/others:$site/timm
 }
 
-# Call it after use_python_package. It adds the other libraries of examples/python/accelerate/.
+# Call it after use_python_package. It adds the other libraries of tests/ecosystem/.
 use_ecosystem() {
   local site=$root/build/python-package/ecosystem requirements=$root/tests/ecosystem/requirements.txt
   local install=("$root/dev" python -m pip install --quiet --disable-pip-version-check
@@ -29,7 +29,7 @@ use_ecosystem() {
     rm -rf "$site"
     PYTHONPATH='' "${install[@]}" -r "$requirements" >&2
     # With its dependencies, pip would fetch a second torch.
-    PYTHONPATH='' "${install[@]}" --no-deps open_clip_torch >&2
+    PYTHONPATH='' "${install[@]}" --no-deps open_clip_torch accelerate lightning torchmetrics >&2
     cp "$requirements" "$site/"
   fi
   export PYTHONPATH=$PYTHONPATH:$site:$root/examples/python/accelerate

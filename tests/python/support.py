@@ -1,6 +1,8 @@
 """Inputs that the tests make for themselves."""
 
 import io
+import os
+import socket
 import subprocess
 import sys
 import textwrap
@@ -64,6 +66,25 @@ def releases_the_gil(call):
 def start_script(code, *arguments):
     command = [sys.executable, "-c", textwrap.dedent(code), *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def run_on_loopback(*command, torchrun=False):
+    """Runs a Python script that forms a process group, and fails if it does."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = str(probe.getsockname()[1])
+    launcher = "-m torch.distributed.run --nnodes=1 --nproc-per-node=2 --master-addr=127.0.0.1"
+    launch = [*launcher.split(), f"--master-port={port}"] if torchrun else []
+    group = {"GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port}
+    process = subprocess.Popen(
+        [sys.executable, *launch, *command],
+        env=os.environ | group,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    status, output, _ = finish(process, 600)
+    assert status == 0, output
 
 
 def finish(process, seconds=60):

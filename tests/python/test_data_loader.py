@@ -5,9 +5,6 @@ import json
 import os
 import pickle
 import shutil
-import socket
-import subprocess
-import sys
 import threading
 import time
 from pathlib import Path
@@ -15,7 +12,7 @@ from pathlib import Path
 import pytest
 import torch
 from PIL import Image
-from support import finish, noise
+from support import noise, run_on_loopback
 from torch.utils import data
 from torch_support import EVAL, TRAIN, images_of, numbered
 from torchvision import transforms as v1
@@ -349,22 +346,13 @@ def test_a_subclasss_own_getitem_is_not_passed_over(photos):
 
 
 def test_two_ranks_under_torchrun(photos, tmp_path):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    launch = f"--nnodes=1 --nproc-per-node=2 --master-addr=127.0.0.1 --master-port={port}"
-    script = Path(__file__).with_name("torchrun_job.py")
-    process = subprocess.Popen(
-        [sys.executable, "-m", "torch.distributed.run", *launch.split(), script, photos, tmp_path],
-        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-    status, output, _ = finish(process, 300)
-    assert status == 0, output
+    run_on_loopback(Path(__file__).with_name("torchrun_job.py"), photos, tmp_path, torchrun=True)
     first, second = (json.loads((tmp_path / f"{rank}.json").read_text()) for rank in (0, 1))
     assert first["checked_epochs"] == second["checked_epochs"] == [30, 31, 32]
+    for one, other in zip(first["shares"], second["shares"], strict=True):
+        # DistributedSampler repeats one of the 23 samples, to make the shares even.
+        assert (len(one), len(other), set(one) | set(other)) == (12, 12, set(range(23)))
+    assert first["warnings"] == second["warnings"] == 1
     assert not set(first["crops_of_one_photo"]) & set(second["crops_of_one_photo"])
     if len(os.sched_getaffinity(0)) > 1:
         assert not set(first["cpus"]) & set(second["cpus"])

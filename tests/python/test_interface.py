@@ -1,6 +1,6 @@
 """Guards what later releases keep: the public names, their signatures, and saved states.
 
-`golden/interface.txt` and `golden/states.json` are only ever added to. For a new name, or a
+The files in `golden/` are only ever added to. For a new name, or a
 signature that has grown, add the line that the failing test prints, and keep the old one.
 """
 
@@ -31,6 +31,7 @@ import lanefeed.torch
 GOLDEN = Path(__file__).with_name("golden")
 PROMISED = (GOLDEN / "interface.txt").read_text().splitlines()
 STATES = json.loads((GOLDEN / "states.json").read_text())
+STATES["DataLoader"] += json.loads((GOLDEN / "state_dict_2.json").read_text())
 PROTOCOLS = ("__len__", "__iter__", "__next__", "__enter__", "__exit__", "__class_getitem__")
 
 
@@ -230,6 +231,8 @@ def torch_loader(folder: Path, sampler: str) -> lanefeed.torch.DataLoader:
         "random": {"sampler": RandomSampler(dataset)},
         "distributed": {"sampler": DistributedSampler(dataset, 2, 1, shuffle=False)},
     }
+    if sampler == "uneven":
+        return lanefeed.torch.DataLoader(dataset, batch_sampler=[[4], [3, 2, 1], [9, 0]])
     return lanefeed.torch.DataLoader(dataset, 2, **order[sampler])
 
 

@@ -38,6 +38,10 @@ class MockPinnedMemory:
         return torch.cat([block[:size] for block, size in copies])
 
 
+def stack(samples):
+    return torch.stack([image for image, _ in samples]), torch.tensor([t for _, t in samples])
+
+
 def test_a_pinned_batch_is_not_reused_while_a_copy_may_read_it(photos, monkeypatch):
     memory = MockPinnedMemory()
     monkeypatch.setattr(_pinned, "available", lambda: True)
@@ -54,6 +58,47 @@ def test_a_pinned_batch_is_not_reused_while_a_copy_may_read_it(photos, monkeypat
     for _ in range(3):
         assert [int(targets[0]) for _, targets in loader] == list(range(100, 123, 2))
     assert len(memory.blocks) == blocks
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"batch_size": 4}, {"batch_size": 4, "collate_fn": stack}, {"batch_sampler": [[0], [1, 2]]}],
+    ids=["plain", "collate_fn", "uneven"],
+)
+def test_batches_are_pinned_on_the_cpu_whatever_the_default_device(photos, monkeypatch, options):
+    with torch.device("meta"):  # torch lists its constructors once, and must list the real one
+        assert torch.empty(0).is_meta
+    empty, pinned = torch.empty, []
+
+    def empty_and_note(*shape, pin_memory=False, **more):
+        tensor = empty(*shape, **more)
+        return note(tensor) if pin_memory else tensor
+
+    def note(tensor, *_):
+        assert tensor.device.type == "cpu"
+        pinned.append(tensor)
+        return tensor
+
+    steps = [v1.Resize((8, 8)), v1.ToTensor(), v1.Normalize([0.5], [0.25])]
+    dataset = ImageFolder(photos, v1.Compose(steps), float)
+    expected = list(data.DataLoader(dataset, **options))
+    monkeypatch.setattr(_pinned, "available", lambda: True)
+    monkeypatch.setattr(torch, "empty", empty_and_note)
+    monkeypatch.setattr(torch.Tensor, "pin_memory", note)
+    torch.set_default_device("meta")
+    try:
+        loader = DataLoader(dataset, pin_memory=True, **options)
+        batches = iter(loader)
+        got = [next(batches)]
+        loader.load_state_dict(loader.state_dict())
+        got += loader
+        assert torch.empty(0).is_meta
+    finally:
+        torch.set_default_device(None)
+    addresses = {tensor.data_ptr() for tensor in pinned}
+    for batch, wanted in zip(got, expected, strict=True):
+        assert all(map(torch.equal, batch, wanted))
+        assert {part.data_ptr() for part in batch} <= addresses
 
 
 def test_pinning_without_an_accelerator_warns(photos, monkeypatch):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sys
+import warnings
 from pathlib import Path
 
 import torch
@@ -62,7 +63,13 @@ def main(photos, results):
 
     torch.manual_seed(0)
     crops = [images.numpy().tobytes() for images, _ in DataLoader(dataset, sampler=[2] * 5)]
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        undivided = DataLoader(dataset, 23, shuffle=True)
+        list(undivided), list(undivided)
     result = {
+        "shares": [torch.cat([targets for _, targets in one]).tolist() for one in epochs.values()],
+        "warnings": sum("nothing divides" in str(warning.message) for warning in caught),
         "checked_epochs": list(epochs),
         "crops_of_one_photo": [hashlib.sha256(crop).hexdigest() for crop in crops],
         "cpus": [cpu for worker in loader.report().workers for cpu in worker.allowed_cpus],

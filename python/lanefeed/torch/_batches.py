@@ -1,15 +1,15 @@
 """The iterator of a DataLoader."""
 
-from collections.abc import Callable
 from typing import Any
 
 from .._batch import Batch
-from .._errors import ArgumentError, DataError
+from .._errors import ArgumentError, DataError, warn
 from ._collation import is_callers
 from ._engine import Engine
-from ._frameworks import trainer_epoch
+from ._frameworks import state_left_by_trainer, trainer_epoch
 from ._passes import Passes, Progress
 from ._randomness import Randomness
+from ._samplers import Sampling
 
 
 class Batches:
@@ -21,12 +21,11 @@ class Batches:
         passes: Passes,
         progress: Progress,
         given: Any,
-        start_next: Callable[[], "Batches"],
+        owner: Any,
     ) -> None:
-        """Starts the pass. `given` has the DataLoader's arguments."""
+        """Starts the pass. `owner` is the DataLoader, and `given` has its arguments."""
         order, loader = progress.order, engine.loader
         indices = None if order is None else order.indices
-        self._is_resumed = progress.place is not None
         if progress.place is None:
             self._epoch = loader.epoch(progress.this_pass.native_epoch, indices, sharded=True)
         else:
@@ -36,7 +35,7 @@ class Batches:
         progress.place = loader.state()
         passes.begin(progress)
         self._engine, self._progress, self._given = engine, progress, given
-        self._moved, self._start_next = passes.moved, start_next
+        self._passes, self._owner = passes, owner
         self._has_started = False
         # What has come of the next batch: native batches, and errors in place of some.
         self._parts: list[Batch | Exception] = []
@@ -59,15 +58,38 @@ class Batches:
         engine, given = self._engine, self._given
         if not is_callers(given.collate_fn) and engine.contents.target_transform is None:
             return engine.result_of(batches, given)
-        with Randomness().noting(self._moved):
+        with Randomness().noting(self._passes.moved):
             return engine.result_of(batches, given)
 
     def _follow_trainer(self) -> None:
-        """Leaves a resumed pass if Lightning's Trainer has gone on to its next epoch."""
-        epoch, saved = trainer_epoch(), self._progress.trainer_epoch
-        if self._is_resumed and None not in (epoch, saved) and epoch != saved:
-            vars(self).update(vars(self._start_next()))
+        """Lightning's Trainer starts its first pass before it has turned to the right epoch."""
+        epoch = trainer_epoch()
+        if epoch is not None:
+            if not self._passes.has_loaded and (state := state_left_by_trainer(self._owner)):
+                self._load(state)
+            saved, own = self._progress.trainer_epoch, self._progress.this_pass.epoch
+            has_set_sampler = Sampling.of(self._given).epoch not in (None, own)
+            if saved == epoch and has_set_sampler:
+                warn(
+                    "the Trainer has set the sampler an epoch ahead of its own count, so the "
+                    "batches will not be those of an unbroken run. It does so when it has "
+                    "max_steps, and resumes from the end of an epoch: save with every_n_train_steps"
+                )
+            elif has_set_sampler or saved not in (None, epoch):
+                self._start_anew()
         self._progress.trainer_epoch, self._has_started = epoch, True
+
+    def _load(self, state: Any) -> None:
+        """Loading sets the sampler's epoch, which the Trainer has already done."""
+        sampling = Sampling.of(self._given)
+        epoch = sampling.epoch
+        self._owner.load_state_dict(state)
+        self._start_anew()
+        if epoch is not None:
+            sampling.set_epoch(epoch)
+
+    def _start_anew(self) -> None:
+        vars(self).update(vars(iter(self._owner)))
 
     def _take(self) -> list[Batch]:
         """After a time-out or Ctrl-C the batch is still to come. A bad sample loses all of it."""

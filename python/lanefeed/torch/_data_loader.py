@@ -150,9 +150,9 @@ class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("sampler", "batch_sampler"):
-            # Handing back what torch would make gives nothing new.
-            is_own = value is getattr(self, name, None) and getattr(self, f"_{name}") is None
-            object.__setattr__(self, f"_{name}", None if is_own else value)
+            if value is getattr(self, name, None):  # so its own is not taken for the caller's
+                return
+            object.__setattr__(self, f"_{name}", value)
         else:
             object.__setattr__(self, name, value)
         if "_running" in vars(self) and name in ("sampler", "batch_sampler", *_OF_SAMPLERS):
@@ -166,18 +166,18 @@ class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
     def __iter__(self) -> Batches:  # type: ignore[override,unused-ignore]
         """Starts the next epoch, and ends the one before."""
         given, contents = self._read()
-        sampling, passes = _sampling_of(given), self._running.passes
+        sampling, passes = Sampling.of(given), self._running.passes
         progress = passes.prepare(sampling, self._seeder, len(contents.samples))
         self._warn_if_undivided(sampling, contents, progress.order)
         engine = self._engine_for(given, contents, progress.order)
-        return Batches(engine, passes, progress, given, self.__iter__)
+        return Batches(engine, passes, progress, given, self)
 
     def state_dict(self) -> dict[str, Any]:
         """Where iteration has got to, for `torch.save` and `load_state_dict`. Its keys are opaque.
 
         Every `iter()` counts as an epoch, unless the sampler has an `epoch` of its own.
         """
-        state: State = self._running.passes.save(_sampling_of(self._given()), self._seeder)
+        state: State = self._running.passes.save(Sampling.of(self._given()), self._seeder)
         return state.to_dict()
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
@@ -191,7 +191,7 @@ class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
         another rank. If it was saved during an epoch, that iteration raises ArgumentError for
         another data set, recipe, batch size or number of ranks.
         """
-        self._running.passes.load(State.from_dict(state), _sampling_of(self._given()), self._seeder)
+        self._running.passes.load(State.from_dict(state), Sampling.of(self._given()), self._seeder)
 
     def report(self) -> Report:
         """What limits the rate. Any thread may ask, once iteration has started.
@@ -253,7 +253,7 @@ class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
 
     def _engine_for(self, given: Any, contents: Contents, order: Order | None) -> Engine:
         """Starts new threads only if something that they depend on has changed."""
-        settings = settings_of(given, contents, _sampling_of(given).ranks, order)
+        settings = settings_of(given, contents, Sampling.of(given).ranks, order)
         engine = self._running.engine
         if engine is None or not engine.is_for(contents, settings):
             self.close()
@@ -272,9 +272,3 @@ class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
             "sampler=DistributedSampler(dataset). If this rank is meant to load them all, give "
             "that sampler num_replicas=1 and rank=0"
         )
-
-
-def _sampling_of(given: Any) -> Sampling:
-    if given.batch_sampler is not None:
-        return Sampling(given.batch_sampler, gives_batches=True)
-    return Sampling(given.sampler)

@@ -38,12 +38,34 @@ def trainer_epoch() -> int | None:
     The Trainer counts batches, and never reads a pass to its end. So a state that it saves after an
     epoch looks like one from within it, and its own count is the only thing that tells them apart.
     """
+    trainer = _calling_trainer()
+    return None if trainer is None else operator.index(trainer.current_epoch)
+
+
+def state_left_by_trainer(loader: Any) -> Any:
+    """The state of `loader` that the Trainer has resumed from, but has not loaded.
+
+    It loads none from a checkpoint at the end of an epoch, nor after `estimated_stepping_batches`.
+    The loader would then start again with the order and crops of the first epoch.
+    """
+    loop = getattr(_calling_trainer(), "fit_loop", None)
+    states = getattr(loop, "_combined_loader_states_to_load", None) or ()
+    loaders = getattr(getattr(loop, "_combined_loader", None), "flattened", ())
+    holders = [one for one in loaders if hasattr(one, "load_state_dict")]
+    if len(states) != len(holders):
+        return None
+    state = next((state for state, one in zip(states, holders, strict=True) if one is loader), {})
+    saved = state.get("trainer_epoch")
+    return state if saved is not None and trainer_epoch() in (saved, saved + 1) else None
+
+
+def _calling_trainer() -> Any:
     frame: FrameType | None = sys._getframe() if sys.modules.keys() & _TRAINING_LOOPS else None
     while frame is not None:
         if frame.f_globals.get("__name__") in _TRAINING_LOOPS:
             trainer = getattr(frame.f_locals.get("self"), "trainer", None)
             if trainer is not None:
-                return operator.index(trainer.current_epoch)
+                return trainer
         frame = frame.f_back
     return None
 

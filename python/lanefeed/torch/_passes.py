@@ -42,6 +42,7 @@ class _Loaded:
 class Passes:
     # The names of the Randomness that a state must hold.
     moved: set[str] = field(default_factory=set)
+    has_loaded: bool = False
     _clock: Clock = field(default_factory=Clock)
     _progress: Progress | None = None
     _loaded: _Loaded | None = None
@@ -106,6 +107,7 @@ class Passes:
             this_pass.epoch,
             this_pass.repeat,
             sampling.ranks[0],
+            trainer_epoch=progress.trainer_epoch,
             initial_seed=clock.initial_seed,
             first_draw=clock.first_draw,
             next_draw=next_draw(generator),
@@ -124,7 +126,6 @@ class Passes:
             order=order if holds_order else None,
             done=progress.done,
             batches=progress.batches,
-            trainer_epoch=progress.trainer_epoch,
             randomness_of_order=progress.randomness_of_order,
         )
 
@@ -137,8 +138,9 @@ class Passes:
         # After passes that had the same epoch, the next is taken to have it too.
         sampling.set_epoch(state.epoch - (state.place is None and state.repeat > 0))
         unsettle(generator)
-        watched = Randomness(sampling.nested()).watch()
+        watched = Randomness(sampling.nested()).watch(state.randomness)
         self._loaded = _Loaded(state, generator.initial_seed(), watched)
+        self.has_loaded = True
 
     def _read(self, sampling: Sampling, samples: int) -> tuple[Order | None, dict[str, Any]]:
         """The order, and the states of the Randomness that gave it."""

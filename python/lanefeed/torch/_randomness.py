@@ -43,12 +43,15 @@ class Randomness:
         yield before
         moved.update(name for name, state in self.states().items() if state != before[name])
 
-    def watch(self) -> dict[str, Any]:
+    def watch(self, names: Iterable[str]) -> dict[str, Any]:
         """What `seeded_since` takes. It changes no draw."""
-        for name in self._places:
-            if isinstance(self._value(name), torch.Generator):
-                unsettle(self._value(name))
-        return self.states()
+        for name in self._places.keys() & names:
+            value = self._value(name)
+            if isinstance(value, torch.Generator):
+                unsettle(value)
+            elif value in (random, np.random):
+                _refill(value)
+        return self.states(names)
 
     def seeded_since(self, watched: Mapping[str, Any]) -> set[str]:
         """Those that the caller has seeded or set, and not just drawn from."""
@@ -98,6 +101,18 @@ def unsettle(generator: torch.Generator) -> None:
     marked[_TORCH_POSITION_BYTE] = 1
     if next_draw(_twin(generator, marked)) == next_draw(generator):
         generator.set_state(marked)
+
+
+def _refill(module: Any) -> None:
+    """As `unsettle`, for the global twisters of Python and NumPy: it does that refill at once."""
+    if module is random and random.getstate()[1][-1] == _TWISTER_WORDS:
+        random.getrandbits(32)
+        version, words, gauss = random.getstate()
+        random.setstate((version, (*words[:-1], 0), gauss))
+    elif module is np.random and _state_of(module)["state"].get("pos") == _TWISTER_WORDS:
+        module.bytes(4)
+        state = _state_of(module)
+        module.set_state(state | {"state": state["state"] | {"pos": 0}})
 
 
 def _twin(generator: torch.Generator, state: Any) -> torch.Generator:

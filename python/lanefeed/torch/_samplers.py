@@ -58,6 +58,13 @@ class Sampling:
     sampler: Any
     gives_batches: bool = False
 
+    @staticmethod
+    def of(given: Any) -> "Sampling":
+        """`given` has a DataLoader's arguments."""
+        if given.batch_sampler is not None:
+            return Sampling(given.batch_sampler, gives_batches=True)
+        return Sampling(given.sampler)
+
     def nested(self) -> Iterator[Any]:
         """The sampler, the one that it wraps, and so on."""
         sampler = self.sampler
