@@ -8,7 +8,7 @@ import numpy as np
 from ._arrays import is_pil_image
 from ._errors import ArgumentError
 from ._pipeline import Pipeline
-from ._steps import Normalize, Step
+from ._steps import Normalize, Step, Views
 
 
 def _call(step: Step, image: Any) -> Any:
@@ -30,5 +30,5 @@ def _call(step: Step, image: Any) -> Any:
 
 def make_steps_callable() -> None:
     for kind in get_args(Step):
-        if kind is not Normalize:
+        if kind not in (Normalize, Views):
             kind.__call__ = _call

@@ -170,8 +170,6 @@ def twelve(photos):
 
 def main(framework, photos, results):
     warnings.simplefilter("error", lf.LoaderWarning)
-    # Two ranks may have to share a CPU.
-    warnings.filterwarnings("ignore", ".*CPU", lf.LoaderWarning)
     shares = globals()[f"under_{framework}"](photos, Path(results))
     rank = os.environ.get("LOCAL_RANK", "0")
     (Path(results) / f"{rank}.json").write_text(json.dumps(shares))

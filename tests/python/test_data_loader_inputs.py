@@ -187,6 +187,8 @@ def test_a_compiled_transform_counts_as_its_original(photos):
     expected = batches_of(DataLoader, numbered(photos), batch_size=23)
     for transform in (compiled, v1.Compose([compiled, v1.PILToTensor()])):
         assert_same(batches_of(DataLoader, numbered(photos, transform), batch_size=23), expected)
+    plain, wrapped = (numbered(photos, lanefeed.torch.Views([t, EVAL])) for t in (TRAIN, compiled))
+    assert_same(batches_of(DataLoader, wrapped), batches_of(DataLoader, plain))
 
 
 def test_a_batch_is_a_list(photos):

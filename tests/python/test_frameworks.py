@@ -81,7 +81,8 @@ def test_a_worker_init_fn_that_only_seeds_or_places_is_taken(photos):
 
 
 def test_ranks_that_nothing_divides_are_warned_of_once(photos, monkeypatch):
-    monkeypatch.setenv("WORLD_SIZE", "2")
+    for name, value in (("WORLD_SIZE", "2"), ("LOCAL_RANK", "0"), ("LOCAL_WORLD_SIZE", "1")):
+        monkeypatch.setenv(name, value)
     dataset = numbered(photos)
     for undivided in (
         DataLoader(dataset, 4, True),

@@ -9,6 +9,7 @@ import torch
 from .. import _augmentations as ours
 from .. import _steps as steps
 from ._augmentations import AUGMENTATIONS, is_ours, step_of
+from ._compile import Compiled
 from ._geometry import GEOMETRY, Unsupported, name_of
 from ._recipe import (
     Recipe,
@@ -22,6 +23,12 @@ from ._views import Views
 
 _FLIPS = steps.RandomHorizontalFlip | steps.RandomVerticalFlip
 _ERASINGS = ours.RandomErasing | ours.TimmRandomErasing
+
+
+def steps_of(transform: Any) -> Iterator[Any]:
+    """As `flatten`, but it also looks into what `compile` has wrapped."""
+    for step in flatten(transform):
+        yield from steps_of(step.__wrapped__) if type(step) is Compiled else (step,)
 
 
 def append_any(recipe: Recipe, transform: Any) -> Recipe:
@@ -66,7 +73,7 @@ def _with_views(shared: Recipe, views: Views) -> Recipe:
 
 def _view(shared: Recipe, place: int, transform: Any) -> Recipe:
     recipe = shared
-    for step in flatten(transform):
+    for step in steps_of(transform):
         try:
             if isinstance(step, Views):
                 raise Unsupported("is a list within a list: give one Views all the transforms")

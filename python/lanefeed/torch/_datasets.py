@@ -17,9 +17,8 @@ from .._catalogs import ImageList
 from .._errors import ArgumentError
 from .._sources import Source
 from . import _pinned
-from ._augmented import append_any
-from ._compile import Compiled
-from ._recipe import Recipe, describe, flatten, split
+from ._augmented import append_any, steps_of
+from ._recipe import Recipe, describe, split
 
 USE_ACCELERATE = "use torch.utils.data.DataLoader(lanefeed.torch.accelerate(dataset), ...)"
 
@@ -113,18 +112,13 @@ def read_contents(dataset: Any) -> Contents:
 
 def recipe_of(transform: Any) -> Recipe:
     with _pinned.on_cpu():
-        parts = split(torchvision.transforms.Compose(list(_steps_of(transform))), append_any)
+        parts = split(torchvision.transforms.Compose(list(steps_of(transform))), append_any)
     if parts.rest:
         raise ArgumentError(
             f"the step {describe(parts.rest[0])} {parts.reason}. To keep the recipe as it is, "
             f"{USE_ACCELERATE}"
         )
     return parts.recipe
-
-
-def _steps_of(transform: Any) -> Iterator[Any]:
-    for step in flatten(transform):
-        yield from _steps_of(step.__wrapped__) if type(step) is Compiled else (step,)
 
 
 def _real(dataset: Any) -> Any:
