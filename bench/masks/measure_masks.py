@@ -99,12 +99,13 @@ def add_speed(page: Page, pairs: Path, rounds: int) -> None:
         Each photo has a synthetic mask, a palette PNG of {mask_kb:.1f} KB on average, with four
         classes and an ignored band between them.
 
-        Both loaders make shuffled batches of {BATCH_SIZE}, with float32 images and uint8 masks, from
-        files in the page cache. PyTorch's DataLoader works in the main thread, with transforms.v2 on
-        a PIL image and a `tv_tensors.Mask`. `lanefeed.Loader` has one thread. Each round makes a new
-        one, which fills its seek index in the first epoch and has it warm for {WARM_EPOCHS} more.
-        They alternate for {rounds} rounds. Times are the process's CPU time for a sample. Figures
-        are medians with quartiles, and ratios are within a round.""")
+        Both loaders make shuffled batches of {BATCH_SIZE}, with float32 images and uint8 masks,
+        from files in the page cache. PyTorch's DataLoader works in the main thread, with
+        transforms.v2 on a PIL image and a `tv_tensors.Mask`. `lanefeed.Loader` has one thread.
+        Each round makes a new one, which fills its seek index in the first epoch and has it
+        warm for {WARM_EPOCHS} more. They alternate for {rounds} rounds. Times are the process's
+        CPU time for a sample. Figures are medians with quartiles, and ratios are within a
+        round.""")
     theirs = [run[0] for run in runs["stock"]]
     rows = [["PyTorch's", with_quartiles(theirs, 0, scale=1e6), ""]]
     for part, (epoch, when) in enumerate([("first", "in the first epoch"), ("later", "warm")]):

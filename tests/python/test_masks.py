@@ -15,11 +15,13 @@ import pytest
 import torch
 from PIL import Image
 from support import encode, noise
+from torch.utils._pytree import tree_flatten
 from torchvision import tv_tensors
 from torchvision.transforms import InterpolationMode, v2
 from torchvision.transforms.v2 import functional
 
 import lanefeed as lf
+import lanefeed.torch
 
 RECIPES = int(os.environ.get("LANEFEED_RECIPES", "120"))
 IDS = lf.DecodeOptions(color="index")
@@ -337,7 +339,60 @@ def test_a_loaders_masks_are_the_same_from_any_source_on_any_threads_and_after_a
     assert next(plain.epoch(0)).masks is None
 
 
-def test_a_mask_of_another_size_is_a_bad_sample():
+def mask_files(root, *steps):
+    names = ([f"{i}.{ending}" for i in range(11)] for ending in ("jpg", "mask.png"))
+    return lanefeed.torch.MaskFiles(*names, v2.Compose(steps), root=root)
+
+
+@pytest.mark.filterwarnings("ignore:nothing ran natively")  # the images are tiny
+@pytest.mark.parametrize("collate_fn", [None, list])
+@pytest.mark.parametrize("ending", [[], [v2.ToPureTensor()]])
+def test_the_data_loader_gives_torchs_masks(stored, collate_fn, ending):
+    fill = {tv_tensors.Mask: 255, "others": (1, 2, 3)}
+    dataset = mask_files(
+        stored[0],
+        v2.Resize((21, 33)),
+        v2.RandomApply([v2.Pad(2, fill), v2.RandomVerticalFlip(1)], 1),
+        v2.RandomCrop((25, 37)),
+        v2.RandomInvert(1),
+        v2.ToImage(),
+        v2.ToDtype({tv_tensors.Image: torch.float32, tv_tensors.Mask: torch.int64}, scale=True),
+        *ending,
+    )
+    some = torch.utils.data.Subset(dataset, [9, 0, 3, 4, 1])
+    expected = list(torch.utils.data.DataLoader(some, 3, collate_fn=collate_fn))
+    for loader in (
+        lanefeed.torch.DataLoader(some, 3, collate_fn=collate_fn, num_workers=2),
+        torch.utils.data.DataLoader(lanefeed.torch.accelerate(some), 3, collate_fn=collate_fn),
+    ):
+        ours, theirs = (tree_flatten(batches)[0] for batches in (list(loader), expected))
+        for one, other in zip(ours, theirs, strict=True):
+            assert (type(one), one.dtype) == (type(other), other.dtype)
+            assert torch.equal(one, other)
+
+
+@pytest.mark.parametrize(
+    ("steps", "cause"),
+    [
+        ([v2.Pad(1, 255), v2.CenterCrop(9)], "Pad fills a mask with 255 and CenterCrop with 0"),
+        ([v2.Pad(1, {tv_tensors.Mask: -1})], "not one id"),
+        ([v2.Pad(1, (1, 2, 3))], "not one id"),
+        ([v2.RandomApply([v2.RandAugment()])], "RandAugment is not a step of transforms.v2 that"),
+        ([v2.Resize(9, InterpolationMode.NEAREST_EXACT)], "NEAREST_EXACT"),
+        ([v2.ToImage(), v2.ToPureTensor(), v2.CenterCrop(9)], "follows ToPureTensor"),
+        ([lambda image, mask: (image, mask)], "<lambda> is not a step"),
+    ],
+)
+def test_the_data_loader_refuses_what_would_give_other_masks(stored, steps, cause):
+    with pytest.raises(lf.ArgumentError, match=cause):
+        lanefeed.torch.DataLoader(mask_files(stored[0], *steps))
+
+
+def test_a_mask_of_another_size_is_a_bad_sample(stored):
+    mixed = lanefeed.torch.MaskFiles(["0.jpg"], ["1.mask.png"], root=stored[0])
+    for loader in (torch.utils.data.DataLoader, lanefeed.torch.DataLoader):
+        with pytest.raises(lf.DataError, match="the mask: it is 49x31, but its image is 50x30"):
+            next(iter(loader(mixed)))
     source = lf.FunctionSource(1, lambda i: noise(8, 8), mask=lambda i: ids_of(8, 9))
     with pytest.raises(lf.DataError, match=r"sample 0.*the mask: it is 9x8, but its image is 8x8"):
         next(lf.Loader(source, lf.Pipeline([lf.CenterCrop(4)])).epoch(0))

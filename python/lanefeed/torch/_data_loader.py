@@ -47,11 +47,11 @@ class _Running:
 class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
     """Yields [images, targets] from image files, which it loads on threads.
 
-    The data set is a torchvision ImageFolder, timm's ImageDataset of a folder, ImageFiles, or a
-    Subset or ConcatDataset of them. The images are an NCHW tensor, of uint8 where the recipe makes
-    no floats. After Views, they are a list with such a tensor for each view. They share the batch's
-    memory, and stay valid for as long as they are held. The arguments are torch's, with these
-    meanings:
+    The data set is a torchvision ImageFolder, timm's ImageDataset of a folder, ImageFiles,
+    MaskFiles, or a Subset or ConcatDataset of them. The images are an NCHW tensor, of uint8 where
+    the recipe makes no floats. After Views, they are a list with such a tensor for each view. They
+    share the batch's memory, and stay valid for as long as they are held. The arguments are
+    torch's, with these meanings:
 
     - `num_workers` counts threads. By default there are as many as this rank's CPUs can run, and
       0 means one.

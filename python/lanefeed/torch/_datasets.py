@@ -4,7 +4,7 @@ import bisect
 import itertools
 import operator
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +18,9 @@ from .._errors import ArgumentError
 from .._sources import Source
 from . import _pinned
 from ._augmented import append_any, steps_of
+from ._geometry import Unsupported
+from ._mask_files import MaskFiles
+from ._mask_recipe import MaskRecipe, part_from_masks
 from ._recipe import Recipe, describe, split
 
 USE_ACCELERATE = "use torch.utils.data.DataLoader(lanefeed.torch.accelerate(dataset), ...)"
@@ -33,8 +36,8 @@ def check_folder(dataset: Any) -> None:
     if not isinstance(dataset, DatasetFolder):
         raise ArgumentError(
             f"the data set is a {type(dataset).__name__}, not a torchvision ImageFolder, timm's "
-            f"ImageDataset, lanefeed.torch.ImageFiles, or a Subset or ConcatDataset of them: "
-            f"{_way_round(dataset)}"
+            f"ImageDataset, lanefeed.torch.ImageFiles or MaskFiles, or a Subset or ConcatDataset "
+            f"of them: {_way_round(dataset)}"
         )
     uses_pillow = dataset.loader is default_loader and torchvision.get_image_backend() == "PIL"
     if not uses_pillow and dataset.loader is not pil_loader:
@@ -55,8 +58,8 @@ def _way_round(dataset: Any) -> str:
                 "you wrap it"
             )
     return (
-        "if its images are files, give their paths and targets to lanefeed.torch.ImageFiles; or "
-        f"{USE_ACCELERATE}"
+        "if its images are files, give their paths and targets to lanefeed.torch.ImageFiles, or "
+        f"their paths and masks to MaskFiles; or {USE_ACCELERATE}"
     )
 
 
@@ -64,15 +67,22 @@ def has_integer_targets(samples: list[Any]) -> bool:
     return all(type(target) is int and -(1 << 63) <= target < 1 << 63 for _, target in samples)
 
 
-def catalog_of(samples: list[Any]) -> ImageList:
+def catalog_of(samples: list[Any], *, has_masks: bool = False) -> ImageList:
     """Its paths start from the folder that they share, so states and index files survive a move."""
-    paths = [os.fsdecode(path) for path, _ in samples]
-    shared = os.path.commonprefix(paths)  # noqa: RUF071  # commonpath is far slower
-    root = shared[: shared.rfind("/") + 1]
-    names = (path[len(root) :].lstrip("/") for path in paths) if root else paths
+    root, names = _under_one_root(path for path, _ in samples)
+    if has_masks:
+        mask_root, masks = _under_one_root(mask for _, mask in samples)
+        return ImageList(names, root=root, masks=masks, mask_root=mask_root or ".")
     if not has_integer_targets(samples):
         return ImageList(names, root=root)
     return ImageList(zip(names, (target for _, target in samples), strict=True), root=root)
+
+
+def _under_one_root(files: Iterable[Any]) -> tuple[str, Iterable[str]]:
+    paths = [os.fsdecode(path) for path in files]
+    shared = os.path.commonprefix(paths)  # noqa: RUF071  # commonpath is far slower
+    root = shared[: shared.rfind("/") + 1]
+    return root, (path[len(root) :].lstrip("/") for path in paths) if root else paths
 
 
 def copy_of(dataset: Any) -> Any:
@@ -91,23 +101,44 @@ class Contents:
     target_transform: Any
     # The samples of the data sets that these were selected from.
     whole: int = field(default=0, compare=False)
+    # If the samples' targets are the paths of masks.
+    masks: MaskRecipe | None = None
 
 
 def read_contents(dataset: Any) -> Contents:
     """Raises ArgumentError for whatever cannot be done natively."""
     leaves = list(_leaves_of(dataset, set()))
     lists = {id(leaf): _samples_of(leaf) for leaf in leaves}
-    transforms = {id(leaf.transform): leaf.transform for leaf in leaves}
-    recipe, *others = map(recipe_of, transforms.values())
-    target_transform = leaves[0].target_transform
-    if any(other != recipe for other in others) or any(
-        leaf.target_transform != target_transform for leaf in leaves
+    kinds = {_key_of_transform(leaf): leaf for leaf in leaves}
+    (recipe, masks), *others = map(_recipes_of, kinds.values())
+    target_transform = getattr(leaves[0], "target_transform", None)
+    if any(other != (recipe, masks) for other in others) or any(
+        getattr(leaf, "target_transform", None) != target_transform for leaf in leaves
     ):
         raise ArgumentError(
             f"the parts of the ConcatDataset have different transforms: {USE_ACCELERATE}"
         )
     whole = sum(map(len, lists.values()))
-    return Contents(_select(dataset, None, lists), recipe, target_transform, whole)
+    return Contents(
+        _select(dataset, None, lists), recipe, None if masks else target_transform, whole, masks
+    )
+
+
+def _key_of_transform(leaf: Any) -> tuple[bool, int]:
+    has_masks = isinstance(leaf, MaskFiles)
+    return has_masks, id(leaf.transforms if has_masks else leaf.transform)
+
+
+def _recipes_of(leaf: Any) -> tuple[Recipe, MaskRecipe | None]:
+    if not isinstance(leaf, MaskFiles):
+        return recipe_of(leaf.transform), None
+    try:
+        steps, masks = part_from_masks(leaf.transforms)
+    except Unsupported as why:
+        raise ArgumentError(
+            f"the step {why}. To keep the recipe as it is, {USE_ACCELERATE}"
+        ) from None
+    return recipe_of(torchvision.transforms.Compose(steps)), masks
 
 
 def recipe_of(transform: Any) -> Recipe:
@@ -165,6 +196,9 @@ def _select(dataset: Any, wanted: list[int] | None, lists: dict[int, Sequence[An
 
 def _samples_of(dataset: Any) -> Sequence[Any]:
     """Its own list of (path, target), if Lanefeed can do what its __getitem__ does."""
+    if isinstance(dataset, MaskFiles):
+        _check_reads_as(dataset, MaskFiles)
+        return dataset.samples
     timms = _timm_base(dataset, "ImageDataset")
     if timms is None:
         check_folder(dataset)

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch.utils.data import default_collate
 from torch.utils.data._utils.pin_memory import pin_memory as pin_all
+from torchvision import tv_tensors
 
 from .._batch import Batch
 from .._catalogs import ImageList
@@ -22,6 +23,7 @@ from . import _pinned
 from ._advice import LoaderInTorchTerms
 from ._collation import in_format, is_callers, samples_of
 from ._datasets import USE_ACCELERATE, Contents, catalog_of, has_integer_targets
+from ._mask_recipe import MaskRecipe
 from ._recipe import Recipe, installed_pillow
 from ._samplers import Order
 from ._tensors import tensor_of
@@ -87,14 +89,26 @@ class Engine:
         self._pinned = _pinned.PinnedBuffers() if self._pins and settings.is_direct else None
 
         recipe, samples = contents.recipe, contents.samples
-        has_same_samples = before is not None and _are_equal(before.contents.samples, samples)
+        masks = contents.masks
+        has_same_samples = (
+            before is not None
+            and before._catalog.has_masks() == bool(masks)
+            and _are_equal(before.contents.samples, samples)
+        )
         self._catalog: ImageList = (
-            before._catalog if before and has_same_samples else catalog_of(samples)
+            before._catalog
+            if before and has_same_samples
+            else catalog_of(samples, has_masks=bool(masks))
         )
         self._index: SeekIndex | None = self._index_after(before, has_same_samples)
         self._integer_targets = has_integer_targets(samples)
         decode = replace(settings.decode, index=self._index)
-        pipeline = Pipeline(recipe.steps, pillow=installed_pillow(), decode=decode)
+        pipeline = Pipeline(
+            recipe.steps,
+            pillow=installed_pillow(),
+            decode=decode,
+            mask_fill=masks.fill if masks else 0,
+        )
         self.loader = LoaderInTorchTerms(
             self._catalog,
             pipeline,
@@ -149,11 +163,16 @@ class Engine:
         return images.permute(0, 3, 1, 2) if self._settings.options["layout"] == "nhwc" else images
 
     def _targets_of(self, batches: Sequence[Batch]) -> list[Any]:
+        if masks := self.contents.masks:
+            each = _masks_of(batches, masks)
+            return list(each if masks.is_pure else map(tv_tensors.Mask, each))
         samples, transform = self.contents.samples, self.contents.target_transform
         targets = [samples[index][1] for batch in batches for index in batch.indices.tolist()]
         return targets if transform is None else [transform(target) for target in targets]
 
     def _collated_targets(self, batches: Sequence[Batch]) -> Any:
+        if masks := self.contents.masks:
+            return _masks_of(batches, masks)
         if self._integer_targets and self.contents.target_transform is None:
             return torch.from_numpy(np.concatenate([batch.labels for batch in batches]))
         targets = tuple(self._targets_of(batches))
@@ -185,6 +204,12 @@ class Engine:
                 f"crop or a resize to (height, width), or {USE_ACCELERATE}"
             )
         return size
+
+
+def _masks_of(batches: Sequence[Batch], recipe: MaskRecipe) -> Any:
+    """A copy, of shape (N, 1, H, W), since only the images are tracked in pinned memory."""
+    ids = np.concatenate([batch.masks for batch in batches if batch.masks is not None])
+    return torch.from_numpy(ids)[:, None].to(recipe.dtype)
 
 
 def _are_equal(one: object, other: object) -> bool:

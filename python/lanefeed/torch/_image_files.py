@@ -37,22 +37,31 @@ class ImageFiles(DatasetFolder):  # type: ignore[misc,unused-ignore]
         *,
         root: Path = "",
     ) -> None:
-        for name, values in (("paths", paths), ("targets", () if targets is None else targets)):
-            check_type(values, Iterable, name, "a list with an entry for each image")
-            if isinstance(values, str | bytes):
-                raise ArgumentError(f"{name} is one string: give a list, with one for each image")
+        files = files_of(paths, "paths", root)
+        _check_list(() if targets is None else targets, "targets")
         for name, function in (("transform", transform), ("target_transform", target_transform)):
             if function is not None:
                 check_function(function, name)
         folder = os.path.expanduser(_text_of(root, "root"))
         # DatasetFolder's own would list a folder.
         VisionDataset.__init__(self, folder, transform=transform, target_transform=target_transform)
-        files = [os.path.join(folder, _text_of(path, "a path")) for path in paths]
         self.targets = [NO_LABEL] * len(files) if targets is None else _rows_of(targets)
         if len(self.targets) != len(files):
             raise ArgumentError(f"there are {len(files)} paths, but {len(self.targets)} targets")
         self.samples = list(zip(files, self.targets, strict=True))
         self.loader = pil_loader
+
+
+def files_of(paths: Iterable[Path], name: str, root: Path) -> list[str]:
+    _check_list(paths, name)
+    folder = os.path.expanduser(_text_of(root, "root"))
+    return [os.path.join(folder, _text_of(path, "a path")) for path in paths]
+
+
+def _check_list(values: Any, name: str) -> None:
+    check_type(values, Iterable, name, "a list with an entry for each image")
+    if isinstance(values, str | bytes):
+        raise ArgumentError(f"{name} is one string: give a list, with one for each image")
 
 
 def _text_of(path: Any, name: str) -> str:
