@@ -217,7 +217,7 @@ class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
         self.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_running": _Running(self._running.passes.copy())}
+        return {**vars(self), "_running": _Running(self._running.passes.copy())}
 
     @property
     def _seeder(self) -> torch.Generator:

@@ -54,7 +54,8 @@ def state_left_by_trainer(loader: Any) -> Any:
     holders = [one for one in loaders if hasattr(one, "load_state_dict")]
     if len(states) != len(holders):
         return None
-    state = next((state for state, one in zip(states, holders, strict=True) if one is loader), {})
+    own = (state for state, one in zip(states, holders, strict=True) if one is loader)
+    state: dict[str, Any] = next(own, {})
     saved = state.get("trainer_epoch")
     return state if saved is not None and trainer_epoch() in (saved, saved + 1) else None
 

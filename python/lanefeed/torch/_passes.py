@@ -37,6 +37,9 @@ class _Loaded:
     initial_seed: int
     watched: dict[str, Any]
 
+    def has_since_seeded(self, generator: torch.Generator) -> bool:
+        return is_just_seeded(generator) or generator.initial_seed() != self.initial_seed
+
 
 @dataclass(eq=False)
 class Passes:
@@ -64,7 +67,7 @@ class Passes:
         self._clock = Clock(last, state.initial_seed, state.first_draw)
         self._first_order = state.first_order
         self.moved.update(state.randomness)
-        is_seeded = is_just_seeded(generator) or generator.initial_seed() != loaded.initial_seed
+        is_seeded = loaded.has_since_seeded(generator)
         # A sampler that counts its own epochs is put back with the rest of its state.
         counts = any(name.endswith(" epoch") for name in state.randomness)
         goes_on = state.place is not None and (epoch in (None, state.epoch) or counts)
@@ -86,7 +89,7 @@ class Passes:
             )
             state = replace(state, randomness={}, randomness_of_order={})
         start = self._rest_of_pass if goes_on else self._pass_after
-        return start(replace(loaded, state=state), is_seeded, sampling, generator, samples)
+        return start(replace(loaded, state=state), sampling, generator, samples)
 
     def begin(self, progress: Progress) -> None:
         if self._progress is not None:
@@ -153,14 +156,10 @@ class Passes:
         return order, {name: before[name] for name in sorted(moved)}
 
     def _pass_after(
-        self,
-        loaded: _Loaded,
-        is_seeded: bool,
-        sampling: Sampling,
-        generator: torch.Generator,
-        samples: int,
+        self, loaded: _Loaded, sampling: Sampling, generator: torch.Generator, samples: int
     ) -> Progress:
         state, clock, randomness = loaded.state, self._clock, Randomness(sampling.nested())
+        is_seeded = loaded.has_since_seeded(generator)
         if state.initial_seed is None:  # then a generator that was set looks like one newly seeded
             is_seeded = is_just_seeded(generator)
         randomness.restore(_without(state.randomness, randomness.seeded_since(loaded.watched)))
@@ -175,14 +174,10 @@ class Passes:
         return Progress(clock.step(sampling.epoch), order, before)
 
     def _rest_of_pass(
-        self,
-        loaded: _Loaded,
-        is_seeded: bool,
-        sampling: Sampling,
-        generator: torch.Generator,
-        samples: int,
+        self, loaded: _Loaded, sampling: Sampling, generator: torch.Generator, samples: int
     ) -> Progress:
         state, clock, randomness = loaded.state, self._clock, Randomness(sampling.nested())
+        is_seeded = loaded.has_since_seeded(generator)
         # The saved seed, given again, belongs to this pass. Another one is for those to come.
         seeded = randomness.seeded_since(loaded.watched)
         kept = randomness.states(seeded & randomness.seeded_otherwise(state.randomness))
