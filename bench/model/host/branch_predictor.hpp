@@ -46,7 +46,8 @@ class BranchPredictor {
     }
     if (decider->trust == 0 && second != decider) learn(*second, next);
     learn(*decider, next);
-    history_ = history_ << 1 ^ mix(next) >> 61;
+    // Many bits, so that no two ways out of a branch look alike.
+    history_ = history_ << 1 ^ mix(next) >> 48;
     return foreseen;
   }
 
