@@ -200,6 +200,22 @@ TEST_CASE("after warm-up, a sample allocates nothing") {
   }
 }
 
+TEST_CASE("after warm-up, views allocate nothing, and hold the decoded photo once") {
+  const ByteVector file = noisy_jpeg({600, 500}, 3, {2, 2});
+  const Pipeline pipeline{lf::Views({{lf::Resize(Size{8, 8})}, {lf::RandomResizedCrop(8)}})};
+  const Output outputs[] = {{pipeline, {8, 8}, 3}, {pipeline, {8, 8}, 3}};
+  const lf::AnyTensorView slots[] = {outputs[0].slot, outputs[1].slot};
+  lf::Workspace workspace;
+  const auto allocations_in_epoch = [&] {
+    const std::size_t before = allocations;
+    for (int i = 0; i < 3; ++i) pipeline.run_views(file, lf::Rng(i), workspace, {slots, 2});
+    return allocations - before;
+  };
+  CHECK(allocations_in_epoch() > 0);
+  CHECK(allocations_in_epoch() == 0);
+  CHECK(workspace.capacity_bytes() < 2 * 600 * 500 * 3);
+}
+
 TEST_CASE("after warm-up, an augmented sample allocates nothing") {
   const ByteVector files[] = {noisy_jpeg({90, 70}, 3, {2, 2}), noisy_jpeg({40, 99}, 1, {1, 1})};
   const Pipeline pipeline{

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import io
 import pickle
 
 import numpy as np
@@ -224,6 +225,16 @@ def test_accelerate_and_compile_decode_once_and_keep_the_draws(tmp_path, monkeyp
     assert [type(view) for view in accelerate(ImageFolder(tmp_path, dino(*FLOATS)))[0][0]] == [
         tv_tensors.Image
     ] * 5
+
+
+def test_a_view_may_still_draft_a_file_that_is_not_loaded():
+    def reduced(image):
+        image.draft("RGB", (20, 20))
+        return image.tobytes()
+
+    file = encode(noise(150, 170))
+    views = Views([reduced])
+    assert compile(views)(Image.open(io.BytesIO(file))) == views(Image.open(io.BytesIO(file)))
 
 
 @pytest.mark.parametrize(

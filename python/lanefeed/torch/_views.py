@@ -7,6 +7,7 @@ from .._checks import check_function, check_type
 from ..pil._lazy import decode_once
 from ._hooks import current
 from ._hooks.compose import run_steps
+from ._images import is_pending
 
 
 class Views:
@@ -33,7 +34,8 @@ class Views:
         call = current.call
         if call is None or len(inputs) != 1:
             return [transform(*inputs) for transform in self.transforms]
-        decode_once(inputs[0])
+        if is_pending(inputs[0]):  # a file that is not loaded yet may still get a `draft`
+            decode_once(inputs[0])
         return [run_steps(call, (transform,), inputs) for transform in self.transforms]
 
     def __repr__(self) -> str:

@@ -126,8 +126,14 @@ class Canvas final : private RowReader {
 
   // The pixels in hand, which then outlast later starts, until the next `keep`.
   In keep() {
+    if (undecoded_) {  // so that only one image grows to the size of a photo
+      kept_.reshape(undecoded_->size(), held_channels_);
+      decode_into(kept_.view());
+    }
     const In in = pixels();
-    if (!writable_.empty()) std::swap(kept_, images_[holds(images_[0], in.data()) ? 0 : 1]);
+    for (Image& image : images_) {
+      if (holds(image, in.data())) std::swap(kept_, image);
+    }
     return in;
   }
 
@@ -164,12 +170,7 @@ class Canvas final : private RowReader {
 
   // Does it now, if it was put off.
   void decode() {
-    if (!undecoded_) return;
-    const Out out = blank(undecoded_->size());
-    clock_.lap(&StageSeconds::resize);
-    decoder_.decode(*undecoded_, out);
-    clock_.lap(&StageSeconds::decode);
-    hold(out);
+    if (undecoded_) decode_into(blank(undecoded_->size()));
   }
 
   // Writes the slot.
@@ -231,6 +232,13 @@ class Canvas final : private RowReader {
     const In strip = strips_->read(count);
     clock_.lap(&StageSeconds::decode);
     return strip;
+  }
+
+  void decode_into(Out out) {
+    clock_.lap(&StageSeconds::resize);
+    decoder_.decode(*undecoded_, out);
+    clock_.lap(&StageSeconds::decode);
+    hold(out);
   }
 
   void resize_from(RowReader& rows, const ResizeGeometry& geometry, Filter filter) {

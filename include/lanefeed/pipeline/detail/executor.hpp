@@ -131,11 +131,15 @@ class Executor {
   StageClock& clock() { return clock_; }
   const StageClock& clock() const { return clock_; }
 
-  std::size_t capacity_bytes() const { return scratch_bytes(decoder_) + canvas_.capacity_bytes(); }
+  std::size_t capacity_bytes() const {
+    return scratch_bytes(decoder_) + canvas_.capacity_bytes() +
+           views_.capacity() * sizeof(PlannedView);
+  }
 
   void release() {
     release_scratch(decoder_);
     canvas_.release();
+    views_ = std::vector<PlannedView>();
   }
 
  private:
