@@ -86,7 +86,7 @@ struct BatchData {
     positions.resize(count);
     kinds.resize(count);
     source_sizes.resize(count);
-    rngs.resize(count, Rng(0));
+    rngs = Vector<Rng>(count, Rng(0));
   }
 
   const BatchShape& shape(std::size_t output) const { return format->outputs[output].shape; }
