@@ -1,6 +1,7 @@
 """What a loader hands out."""
 
 import enum
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any
@@ -28,22 +29,21 @@ class SampleKind(enum.IntEnum):
 class Origin:
     """What the views of a batch share, beyond the fields that are the same in each."""
 
-    # For each view, the fields that are its own.
-    outputs: tuple[dict[str, NDArray[Any]], ...]
+    # Of each view. A source without masks gives none.
+    images: Sequence[NDArray[Any]]
+    masks: Sequence[NDArray[np.uint8]]
     source_sizes: NDArray[np.int64]
     # None once pickled, since a pipeline may hold functions that cannot be pickled.
     pipeline: Pipeline | None
     seed: int
     epoch: int
-    # For each view, if the source has masks.
-    masks: tuple[NDArray[np.uint8], ...] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Origin, (self.outputs, self.source_sizes, None, self.seed, self.epoch, self.masks)
+        return Origin, (self.images, self.masks, self.source_sizes, None, self.seed, self.epoch)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Origin":
-        outputs, sizes = deepcopy((self.outputs, self.source_sizes), memo)
-        return replace(self, outputs=outputs, source_sizes=sizes)
+        images, masks, sizes = deepcopy((self.images, self.masks, self.source_sizes), memo)
+        return replace(self, images=images, masks=masks, source_sizes=sizes)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -72,7 +72,7 @@ class Batch:
         """The same batch with each view's images, masks and plans. Without Views, there is one."""
         origin, _ = self._loaded()
         shared = {field.name: getattr(self, field.name) for field in fields(self)}
-        return tuple(make_batch(origin, view, **shared) for view in range(len(origin.outputs)))
+        return tuple(make_batch(origin, view, **shared) for view in range(len(origin.images)))
 
     @property
     def masks(self) -> NDArray[np.uint8] | None:
@@ -120,7 +120,7 @@ class Batch:
 
 
 def make_batch(origin: Origin, view: int, **shared: Any) -> Batch:
-    batch = Batch(**{**shared, **origin.outputs[view]})
+    batch = Batch(**{**shared, "images": origin.images[view]})
     # Not a field, so that `dataclasses.asdict` gives only arrays.
     vars(batch)["_origin"] = origin, view
     return batch

@@ -80,16 +80,15 @@ class Epoch:
             views, masks, sizes, labels, indices, positions, kinds = self._ready.popleft()
         except IndexError:  # another thread has taken it
             return next(self)
-        outputs = tuple({"images": _array_of(*images, loader._layout)} for images in views)
-        origin = Origin(
-            outputs, sizes.reshape(-1, 2), loader._pipeline, loader._seed, self.number, (*masks,)
-        )
+        images = [_array_of(loader._layout, *view) for view in views]
+        sizes = sizes.reshape(-1, 2)
+        origin = Origin(images, masks, sizes, loader._pipeline, loader._seed, self.number)
         return make_batch(
             origin, 0, labels=labels, indices=indices, positions=positions, kinds=kinds
         )
 
 
-def _array_of(memory: Pixels, size: Size, channels: int, dtype: DType, layout: Layout) -> Any:
+def _array_of(layout: Layout, memory: Pixels, size: Size, channels: int, dtype: DType) -> Any:
     return memory.view(storage_type(dtype)).reshape(-1, *image_shape(size, channels, layout))
 
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "arrays.hpp"
 #include "lanefeed/host/detail/place.hpp"
@@ -63,8 +64,9 @@ nb::tuple to_python(const lf::Batch& batch) {
     if (batch.has_masks()) masks.append(masks_of(batch.view(i)));
   }
   std::vector<int> sides;
-  for (const lf::Size size : batch.source_sizes())
+  for (const lf::Size size : batch.source_sizes()) {
     sides.insert(sides.end(), {size.height, size.width});
+  }
   return nb::make_tuple(
       views, masks, to_int_array<std::int64_t>(lf::Span<const int>(sides)),
       to_int_array<std::int64_t>(batch.labels()), to_int_array<std::int64_t>(batch.indices()),

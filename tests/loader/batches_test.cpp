@@ -138,6 +138,21 @@ TEST_CASE("views are the same for any thread count, and after a resume") {
   CHECK(resumed == all_views(std::move(epoch)));
 }
 
+TEST_CASE("a batch does not keep the pipeline's seek index alive") {
+  lf::PipelineOptions indexed;
+  const std::weak_ptr<lf::SeekIndex> index = indexed.decode.index =
+      std::make_shared<lf::SeekIndex>();
+  std::optional<lf::Loader> loader;
+  loader.emplace(noise_source(1),
+                 lf::Pipeline({lf::Views({{lf::RandomCrop(4)}, {lf::RandomCrop(4)}})}, indexed),
+                 options_for(1, 1));
+  const lf::Batch batch = *loader->epoch(0).next();
+  indexed = {};
+  loader.reset();
+  CHECK(index.expired());
+  CHECK((batch.view(1).plan(0).output_size() == lf::Size{4, 4}));
+}
+
 TEST_CASE("image_size is for the views whose steps do not fix a size") {
   lf::LoaderOptions options = options_for(1, 1);
   const lf::Pipeline pipeline{lf::Views({{lf::RandomCrop(4)}, {}})};

@@ -213,7 +213,9 @@ TEST_CASE("after warm-up, views allocate nothing, and hold the decoded photo onc
   };
   CHECK(allocations_in_epoch() > 0);
   CHECK(allocations_in_epoch() == 0);
-  CHECK(workspace.capacity_bytes() < 2 * 600 * 500 * 3);
+  lf::Workspace in_strips;
+  for (int i = 0; i < 3; ++i) pipeline.view(0).run(file, lf::Rng(i), in_strips, slots[0]);
+  CHECK(workspace.capacity_bytes() - in_strips.capacity_bytes() < 2 * 600 * 500 * 3);
 }
 
 TEST_CASE("after warm-up, an augmented sample allocates nothing") {

@@ -62,7 +62,7 @@ struct BatchFormat {
 
   bool has_masks() const { return outputs.size() > pipeline.view_count(); }
 
-  Pipeline pipeline;  // the caller's, so that a batch does not keep the loader's seek index alive
+  Pipeline pipeline;  // without a seek index, which a batch must not keep alive
   std::size_t batch_size;
   std::vector<BatchOutput> outputs;
   std::size_t bytes = 0;  // of the one buffer that holds them all

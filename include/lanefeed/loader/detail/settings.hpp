@@ -70,7 +70,9 @@ inline BatchShape batch_shape(const Pipeline& pipeline, const LoaderOptions& opt
 inline std::shared_ptr<const BatchFormat> batch_format(const Pipeline& pipeline,
                                                        const LoaderOptions& options,
                                                        bool has_masks) {
-  auto format = std::make_shared<BatchFormat>(pipeline, options.batch_size);
+  const bool has_index = pipeline.options().decode.index != nullptr;
+  auto format = std::make_shared<BatchFormat>(
+      has_index ? PipelineAccess::with_index(pipeline, nullptr) : pipeline, options.batch_size);
   bool some_size_varies = false;
   for (std::size_t view = 0; view < pipeline.view_count(); ++view) {
     some_size_varies = some_size_varies || !pipeline.view(view).output_size();
