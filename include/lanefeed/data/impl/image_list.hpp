@@ -81,14 +81,27 @@ auto with_list_file(const std::string& path, const std::string& name, const Read
   }
 }
 
+// Those that decide a list's rows and columns. A plain copy of the vectors would be shared between
+// files built for other CPUs.
+inline std::shared_ptr<const CatalogOptions> layout_options(const CatalogOptions& options) {
+  auto kept = std::make_shared<CatalogOptions>();
+  to_public(from_public(options.extensions)).swap(kept->extensions);
+  kept->path_column = options.path_column;
+  kept->label_column = options.label_column;
+  kept->suffix = options.suffix;
+  kept->folder_labels = options.folder_labels;
+  kept->mask_column = options.mask_column;
+  kept->mask_suffix = options.mask_suffix;
+  return kept;
+}
+
 // Reads another column of the list on demand, so that opening keeps nothing for it.
-inline void allow_other_columns(const std::string& path, CatalogOptions options,
+inline void allow_other_columns(const std::string& path, const CatalogOptions& options,
                                 FileListing& listing) {
-  options.on_warning = nullptr;
-  listing.read_column = [path, absolute = absolute_path(path), options = std::move(options)](
+  listing.read_column = [path, absolute = absolute_path(path), kept = layout_options(options)](
                             const FileListing& listed, const Column& column) {
     return with_list_file(absolute, path, [&](const ByteSource& source) {
-      return read_list_column(source, options, files_under(listed.root), listed, column);
+      return read_list_column(source, *kept, files_under(listed.root), listed, column);
     });
   };
 }
