@@ -46,7 +46,7 @@ lint_tidy() {
   fi
   configure release
   ninja -C build/release build.ninja >/dev/null
-  need python3-dev
+  need python3-dev libopencv-core-dev
   python_tools
   local nanobind python_headers
   nanobind=$(build/lint/bin/python -m nanobind --include_dir)
@@ -55,7 +55,7 @@ lint_tidy() {
   printf '%s\n' build/release/lanefeed_compiled.sources/*.cpp "${files[@]}" | grep -E "${LANEFEED_TIDY_ONLY:-.}" |
     xargs -d '\n' -n 1 -P "$cpus" "$prefix/bin/clang-tidy" -p build/release --quiet \
       --extra-arg=-std=c++17 --extra-arg=-Wno-unknown-warning-option \
-      --extra-arg=-Wno-c2y-extensions \
+      --extra-arg=-Wno-c2y-extensions --extra-arg=-isystem/usr/include/opencv4 \
       --extra-arg="-isystem$nanobind" --extra-arg="-isystem$python_headers" 2>&1 |
     sed -E '/^[0-9]+ warnings? generated/d'
 }
