@@ -15,7 +15,8 @@ using cases::Output;
 using lf::Pipeline;
 using Steps = std::vector<lf::Step>;
 
-Pipeline with_views(Steps shared, std::vector<Steps> views, lf::PipelineOptions options = {}) {
+Pipeline with_views(Steps shared, std::vector<Steps> views,
+                    const lf::PipelineOptions& options = {}) {
   shared.emplace_back(lf::Views(std::move(views)));
   return Pipeline(shared, options);
 }

@@ -184,13 +184,13 @@ struct PipelineDefinition {
   // Gives each step of `part` its place in `timed_steps`, or `max_steps` once those are taken.
   void time_steps(PipelineDefinition& part) {
     for (std::size_t i = 0; i < part.steps.size(); ++i) {
-      const std::string_view name = part.steps[i].name;
+      const char* const name = part.steps[i].name;
       std::size_t timer = 0;
       while (timer < timed_steps.size() &&
-             (timed_steps[timer].place != i || timed_steps[timer].name != name)) {
+             (timed_steps[timer].place != i || std::string_view(timed_steps[timer].name) != name)) {
         ++timer;
       }
-      if (timer == timed_steps.size() && timer < max_steps) timed_steps.push_back({name.data(), i});
+      if (timer == timed_steps.size() && timer < max_steps) timed_steps.push_back({name, i});
       part.timers_[i] = static_cast<std::uint8_t>(timer);
     }
   }
