@@ -15,7 +15,8 @@ def resident_mb() -> float:
 def main() -> None:
     folder, threads, epochs = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
     pipeline = lf.Pipeline([lf.RandomResizedCrop(64)])
-    with lf.Loader(lf.ImageFolder(folder), pipeline, batch_size=16, threads=threads) as loader:
+    source = lf.ImageFolder(folder)
+    with lf.Loader(source, pipeline, batch_size=16, shuffle=True, threads=threads) as loader:
         for epoch in range(epochs):
             for _ in loader.epoch(epoch):
                 pass

@@ -27,7 +27,7 @@ class LibraryMemory {
   }
 
  private:
-  static constexpr std::uint64_t always_kept = std::uint64_t{4} << 20;
+  static constexpr std::uint64_t always_kept = std::uint64_t{2} << 20;
   static constexpr int patience = 8;
 
   std::uint64_t most_ = 0;

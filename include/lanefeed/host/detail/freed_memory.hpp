@@ -6,6 +6,7 @@
 // system for more. So the blocks can be taken again and emptied, with no setting changed.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -15,17 +16,17 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-// This thread has freed at most `bytes`, in any few blocks.
+// This thread has freed at most `bytes`, in a few large blocks.
 inline void drop_freed_pages(std::uint64_t bytes) noexcept {
-  constexpr std::size_t least = std::size_t{64} << 10;
-  // Larger blocks are mappings of their own, which are gone already.
-  constexpr std::size_t most = std::size_t{128} << 20;
-  // Two blocks each of a half, a quarter and so on fill holes of any size.
-  void* blocks[24] = {};
-  std::size_t size = bytes < most ? static_cast<std::size_t>(bytes) : most;
-  for (std::size_t i = 0; i < sizeof blocks / sizeof *blocks; ++i) {
-    if (i % 2 == 0) size /= 2;
-    if (size < least) break;
+  // Small blocks fill holes of any size, but malloc writes to a page of each. Twice the bytes are
+  // taken, since some holes are empty already.
+  constexpr std::uint64_t least = std::uint64_t{256} << 10;
+  constexpr std::uint64_t most = std::uint64_t{1} << 20;
+  constexpr std::uint64_t most_blocks = 256;
+  const auto size = static_cast<std::size_t>(std::clamp(bytes / 64, least, most));
+  const auto count = static_cast<std::size_t>(std::min(2 * (bytes / size), most_blocks));
+  void* blocks[most_blocks] = {};
+  for (std::size_t i = 0; i < count; ++i) {
     blocks[i] = std::malloc(size);
     if (blocks[i] != nullptr) drop_pages(blocks[i], size);
   }

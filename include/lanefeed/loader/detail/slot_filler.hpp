@@ -57,7 +57,8 @@ class SlotFiller {
  public:
   // If as many in a row are bad, the storage is gone rather than the files.
   static constexpr std::uint64_t max_attempts = 64;
-  // More scratch than this is given back after `patience` much smaller images in a row.
+  // If the scratch or an image was larger than this, the scratch is given back after `patience`
+  // much smaller images in a row.
   static constexpr std::size_t usual_scratch = std::size_t{8} << 20;
   static constexpr int patience = 8;
 
@@ -203,8 +204,8 @@ class SlotFiller {
 
   // `weight` is about the memory that the last image called for, or 0 if it failed.
   void trim_scratch(std::size_t weight) {
-    if (scratch_bytes() <= usual_scratch) return;
     heaviest_ = std::max(heaviest_, weight);
+    if (std::max(scratch_bytes(), heaviest_) <= usual_scratch) return;
     light_in_a_row_ = weight < heaviest_ / 4 ? light_in_a_row_ + 1 : 0;
     if (light_in_a_row_ < patience && weight != 0) return;
     release_scratch();
