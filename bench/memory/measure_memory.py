@@ -4,7 +4,6 @@ import subprocess
 import sys
 from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -43,13 +42,16 @@ def write_images(kind: str | None, folder: Path) -> None:
         picture(size, mode, 0).save(folder / "a" / f"large.{ending}", **options)
 
 
-def held_mb(kind: str | None, threads: int, epochs: int) -> float:
-    """The median of the last epochs, since one may end just after the large image."""
+def held_mb(kind: str | None, threads: int, epochs: int) -> list[float]:
     name = "".join(letter if letter.isalnum() else "-" for letter in kind or "small")
     folder = kept(BUILD / "bench-memory" / name, partial(write_images, kind))
     program = [sys.executable, str(Path(__file__).with_name("epochs.py"))]
     output = subprocess.check_output([*program, str(folder), str(threads), str(epochs)], text=True)
-    return median(map(float, output.split()[-LAST_EPOCHS:]))
+    return [float(figure) for figure in output.split()[-LAST_EPOCHS:]]
+
+
+def spread(figures: list[float]) -> str:
+    return f"{min(figures):.0f} to {max(figures):.0f}"
 
 
 def main() -> None:
@@ -57,17 +59,18 @@ def main() -> None:
     parser.add_count("--epochs", 30, "epochs of each run")
     options = parser.parse()
     plain = {threads: held_mb(None, threads, options.epochs) for threads in THREADS}
-    rows = [["none", "", *(f"{plain[threads]:.0f}" for threads in THREADS)]]
+    rows = [["none", "", *(spread(plain[n]) for n in THREADS)]]
     more: dict[str, float] = {}
     for kind, (_, (width, height), _, _) in LARGE.items():
         held = {threads: held_mb(kind, threads, options.epochs) for threads in THREADS}
-        rows.append([kind, f"{width}×{height}", *(f"{held[n]:.0f}" for n in THREADS)])
-        more |= {f"{n} threads: {kind}": held[n] - plain[n] for n in THREADS}
+        rows.append([kind, f"{width}×{height}", *(spread(held[n]) for n in THREADS)])
+        more |= {f"{n} threads: {kind}": min(held[n]) - min(plain[n]) for n in THREADS}
 
     page = Page("memory", "Memory after a large image", options)
     page.text(f"""A Python process loads 1,000 JPEGs of 96×64 and one large image, for
-        {options.epochs} epochs, so that many of its threads meet the large one. Each figure is its
-        resident memory at the end of an epoch: the median of the last {LAST_EPOCHS}.""")
+        {options.epochs} epochs, so that many of its threads meet the large one. The figures are its
+        resident memory at the end of each of the last {LAST_EPOCHS} epochs. At the greater ones, a
+        thread is decoding the large image or has just done so. The least is what has stayed.""")
     page.table(["large image", "size", *(f"MB with {n} threads" for n in THREADS)], rows)
     page.target("Memory that stays after a large image", "at most", 30, " MB", more)
     page.publish()

@@ -17,7 +17,8 @@ class DecodeOptions:
     - `color`: "rgb" is Pillow's `convert("RGB")`, and "gray" is `convert("L")` of that. "index" is
       for masks: the ids of a palette or grey PNG. An id over 255, or another file, is a DataError.
     - `exif_orientation`: turn the image upright, as `ImageOps.exif_transpose` does.
-    - `accept_truncated`: decode what there is of a JPEG or PNG that is cut short.
+    - `accept_truncated`: decode what there is of a JPEG or PNG that is cut short, or of a JPEG with
+      a bad marker in or after its pixel data.
     - `scaled_jpeg`: let a pipeline decode a large JPEG at 1/2, 1/4 or 1/8 of its size. Not exact.
     - `max_pixels`, `max_file_bytes`, `max_scans`: an image past one of these is a DataError.
     - `pillow_fallback`: give Pillow, if it is installed, whatever Lanefeed does not decode.

@@ -65,6 +65,13 @@ std::string check_file(const ByteVector& bytes, const std::string& name, std::is
 
   CHECK(std::to_string(whole.size().width) + 'x' + std::to_string(whole.size().height) == size);
   CHECK(digest(whole) == rgb);
+  // Pillow loads a Huffman-coded file of one scan that has zeros in place of its end marker.
+  if (has(name, "jpegsuite") && has(name, "grayscale") && !has(name, "progressive") &&
+      !has(name, "arithmetic")) {
+    ByteVector unmarked(bytes.begin(), bytes.end() - 2);
+    unmarked.resize(bytes.size() + 20);
+    CHECK(digest(lf::decode(unmarked)) == rgb);
+  }
   lf::DecodeOptions options;
   options.color = lf::Color::gray;
   CHECK(digest(lf::decode(bytes, options)) == gray);

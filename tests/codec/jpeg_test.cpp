@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "codec/decoding.hpp"
+#include "support/bytes.hpp"
 #include "support/exif.hpp"
 #include "support/seeking.hpp"
 
@@ -154,11 +155,19 @@ TEST_CASE("grey output is made from the RGB pixels, not taken from the luma chan
 TEST_CASE("a progressive JPEG whose scans are incomplete decodes as libjpeg's whole image") {
   const ByteVector full = make_jpeg({100, 60}, 0, with_scans(JpegScans::progressive));
   const std::vector<std::size_t> scans = find_markers(full, 0xDA);
+  // Of the pixels that Pillow 12.3 and 13 give. Older libraries estimate the rest in another way.
+  const std::uint32_t pillows[] = {0x13043D4F, 0xF175AD20, 0x9579B505, 0x608D14DD, 0x9B5FFBA1,
+                                   0x0E6924D4, 0xA66BE062, 0x73D5819C, 0x66519FE6};
+  REQUIRE(scans.size() == 10);
   for (std::size_t kept = 1; kept < scans.size(); ++kept) {
     CAPTURE(kept);
     ByteVector jpeg = front_of(full, scans[kept]);
     append(jpeg, {0xFF, 0xD9});
     check_decodes_to(jpeg, decode_with_libjpeg(jpeg));
+    if (LIBJPEG_TURBO_VERSION_NUMBER >= 3000001) {
+      const lf::Image image = lf::decode(jpeg);
+      CHECK(crc32({image.data(), std::size_t{100} * 60 * 3}) == pillows[kept - 1]);
+    }
   }
 }
 

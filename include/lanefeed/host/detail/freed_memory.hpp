@@ -16,26 +16,31 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-// This thread has freed at most `bytes`, in a few large blocks.
-inline void drop_freed_pages(std::uint64_t bytes) noexcept {
-  // Small blocks fill holes of any size, but malloc writes to a page of each. Twice the bytes are
-  // taken, since some holes are empty already.
-  constexpr std::uint64_t least = std::uint64_t{256} << 10;
-  constexpr std::uint64_t most = std::uint64_t{1} << 20;
-  constexpr std::uint64_t most_blocks = 256;
-  const auto size = static_cast<std::size_t>(std::clamp(bytes / 64, least, most));
-  const auto count = static_cast<std::size_t>(std::min(2 * (bytes / size), most_blocks));
-  void* blocks[most_blocks] = {};
-  for (std::size_t i = 0; i < count; ++i) {
+// Takes blocks of `size` from malloc, about `bytes` in all, and frees them without their pages.
+inline void empty_blocks(std::size_t size, std::size_t bytes) noexcept {
+  constexpr std::size_t most = 256;
+  void* blocks[most] = {};
+  for (std::size_t i = 0; i < std::min(bytes / size, most); ++i) {
     blocks[i] = std::malloc(size);
     if (blocks[i] != nullptr) drop_pages(blocks[i], size);
   }
   for (void* block : blocks) {
     if (block == nullptr) continue;
     // Freeing a large mapping would make glibc keep blocks of that size from then on.
-    void* const shrunk = std::realloc(block, 4096);
+    void* const shrunk = std::realloc(block, 2048);
     std::free(shrunk != nullptr ? shrunk : block);
   }
+}
+
+// This thread has freed at most `bytes`, in a few large blocks.
+inline void drop_freed_pages(std::uint64_t bytes) noexcept {
+  // Twice as much is taken, since some holes are empty already. Small blocks fill holes of any
+  // size, but malloc writes to a page of each. Larger ones then drop most of those.
+  constexpr std::size_t kib = 1024;
+  const auto taken = static_cast<std::size_t>(2 * std::min<std::uint64_t>(bytes, 128 * kib * kib));
+  const std::size_t size = std::clamp(taken / 128, 256 * kib, 1024 * kib);
+  empty_blocks(size, taken);
+  empty_blocks(8 * size, taken);
 }
 
 }  // namespace detail
