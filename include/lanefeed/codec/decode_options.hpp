@@ -48,7 +48,8 @@ struct DecodeOptions {
   Color color = Color::rgb;
   /// Turn the image upright by its EXIF tag, as Pillow's `ImageOps.exif_transpose` does.
   bool exif_orientation = false;
-  /// Decode what there is of a JPEG or PNG that is cut short, instead of refusing it.
+  /// Decode what there is of a JPEG or PNG that is cut short, instead of refusing it. It also lets
+  /// a JPEG have a bad marker in or after its pixel data.
   bool accept_truncated = false;
   /// Not exact. Lets a pipeline decode a large JPEG at 1/2, 1/4 or 1/8 of its size, but never
   /// below the size that its resize needs.

@@ -252,7 +252,10 @@ class DecoderState final : private RowReader {
     unread_.y += count;
     unread_.height -= count;
     rows_left_ = rows_after;
-    if (rows_left_ == 0) format_->finish();
+    if (rows_left_ == 0) {
+      format_->finish();
+      library_memory_.note_window();
+    }
 
     if (stored.channels() == info_.channels) return stored;
     converted_.reshape(stored.size(), info_.channels);
