@@ -46,18 +46,20 @@ void trace_crops(const char* name, const Photos& photos, std::shared_ptr<lf::See
   bench::traced_region(name, decode_crops);
 }
 
-// Their cost does not depend on the values. Each makes 32,768 samples or pixels, in rows of 256.
+// Each makes 32,768 samples or pixels, in rows of 256. The IDCT gets the blocks that cost it most.
 void trace_kernels() {
   jpeg::BlockKernels kernels = jpeg::active_block_kernels();
 #if LANEFEED_BUILD_SVE
   // Even those that dispatch passes over.
   if (lf::active_isa() == lf::Isa::sve) kernels = jpeg::sve::kernels();
 #endif
-  alignas(32) static const std::int16_t blocks[16 * 64] = {};
+  alignas(32) static const std::int16_t quantizers[64] = {};
+  alignas(32) static std::int16_t blocks[32][16 * 64];
+  for (auto& row : blocks) std::fill(std::begin(row), std::end(row), std::int16_t{1});
   static const std::uint8_t in[512] = {};
   static std::uint8_t out[8 * 128];
   bench::traced_region("idct", [&] {
-    for (int i = 0; i < 32; ++i) kernels.idct({blocks, blocks, 16, 64, out, 8, 128});
+    for (auto& row : blocks) kernels.idct({row, quantizers, 16, 64, out, 8, 128});
   });
   bench::traced_region("upsample", [&] {
     for (int i = 0; i < 128; ++i) kernels.upsample({in + 1, in + 1, 128, 8, 7, out});

@@ -41,7 +41,7 @@ class CheckedJpeg {
     const std::size_t needed = std::size_t{1} * size_.width * size_.height * channels_;
     if (open.pixels.capacity_bytes() > std::max(4 * needed, always_kept_bytes)) open = Open();
 
-    // Without an index, the decoder would put its skim off, and might leave it to libjpeg.
+    // Without an index, the decoder would skim only as far as a window, or not at all.
     if (!open.no_room) open.no_room = std::make_shared<lf::SeekIndex>(0);
     lf::DecodeOptions options;
     options.color = channels_ == 1 ? lf::Color::gray : lf::Color::rgb;

@@ -55,10 +55,14 @@ TEST_CASE("our decoder is the default, on every instruction set that has vectors
 TEST_CASE("libjpeg keeps the files and windows on which it is faster") {
   const ByteVector jpeg = make_jpeg({64, 64});
   CHECK_FALSE(is_ours(jpeg));
-  CHECK_FALSE(is_ours(padded(jpeg), {}, {0, 0, 64, 32}));
-  CHECK(is_ours(padded(jpeg), {}, {0, 0, 64, 33}) == has_vectors());
+  CHECK_FALSE(is_ours(padded(jpeg), {}, {0, 0, 64, 16}));
+  CHECK(is_ours(padded(jpeg), {}, {0, 0, 64, 48}) == has_vectors());
   const ByteVector blank = encode_jpeg(draw({1000, 800}, 1, [](int, int, int) { return 9; }));
-  CHECK_FALSE(is_ours(padded(blank)));
+  CHECK(is_ours(padded(blank)) == has_vectors());
+  ByteVector long_file = jpeg;
+  long_file.resize(100'000);
+  CHECK_FALSE(is_ours(long_file, {}, {0, 0, 64, 7}));
+  CHECK(is_ours(long_file, {}, {0, 0, 64, 9}) == has_vectors());
 }
 
 TEST_CASE("libjpeg_only leaves out our decoder and the index") {

@@ -179,6 +179,26 @@ TEST_CASE("a product that wraps round to a small one is left to libjpeg") {
   ByteVector jpeg = encode_jpeg(draw({8, 8}, 1, [](int, int, int) { return 192; }), options);
   jpeg[find_marker(jpeg, 0xDB) + 5] = 128;
   CHECK_FALSE(check(jpeg));
+
+  // Likewise for the cosine that is fifth across, and 15th in coded order.
+  jpeg = encode_jpeg(draw({8, 8}, 1, [](int x, int, int) { return (x + 1) % 4 < 2 ? 192 : 64; }),
+                     options);
+  CHECK(check(jpeg));
+  jpeg[find_marker(jpeg, 0xDB) + 5 + 14] = 128;
+  CHECK_FALSE(check(jpeg));
+}
+
+TEST_CASE("a block with only its DC value is left to libjpeg if that is out of range") {
+  JpegOptions options;
+  options.quality = 100;
+  // Its samples are 64 times the quantizer, either way.
+  for (const int level : {64, 192}) {
+    ByteVector jpeg = encode_jpeg(draw({8, 8}, 1, [&](int, int, int) { return level; }), options);
+    for (const int quantizer : {7, 8, 9}) {
+      jpeg[find_marker(jpeg, 0xDB) + 5] = static_cast<std::uint8_t>(quantizer);
+      CHECK(check(jpeg) == (quantizer < (level == 64 ? 9 : 8)));
+    }
+  }
 }
 
 TEST_CASE("damaged streams give libjpeg's pixels or its error") {

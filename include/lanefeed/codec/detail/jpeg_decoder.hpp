@@ -101,25 +101,27 @@ class JpegDecoder final : public FormatDecoder {
   // 3.0.1 do that in another way than later ones.
   bool is_estimated() { return backend_ != Backend::baseline && lacks_any_of_first(10); }
 
-  // Looks the image up in the index, which adds it if need be.
+  // Looks the image up in the index, which adds it if need be, and checks all of its stream.
   void consult_index() {
-    if (index_ && backend_ == Backend::undecided) choose_backend(read_header());
+    if (!index_) return;
+    if (backend_ == Backend::undecided) choose_backend(read_header());
+    if (backend_ == Backend::baseline) try_baseline([&] { return baseline_->is_regular(); });
   }
 
   void start(Rect window) override {
     if (divisor_ > 1) backend_ = Backend::libjpeg;
     if (backend_ == Backend::baseline && !baseline_) backend_ = Backend::undecided;
-    if (backend_ != Backend::baseline) {
+    const bool has_header = backend_ != Backend::baseline;
+    if (has_header) {
       const jpeg_decompress_struct& header = read_header();
       if (backend_ == Backend::undecided && (index_ || survey_pays(header, window))) {
         choose_backend(header);
       }
     }
-    if (backend_ == Backend::baseline) {
-      baseline_->start(window);
-    } else {
-      start_libjpeg(window);
-    }
+    if (backend_ == Backend::baseline) try_baseline([&] { return baseline_->start(window); });
+    if (backend_ == Backend::baseline) return;
+    if (!has_header) read_header();
+    start_libjpeg(window);
   }
 
   ImageView<const std::uint8_t> read(int count) override {
@@ -150,27 +152,32 @@ class JpegDecoder final : public FormatDecoder {
   // What decodes the open image. While that is undecided, libjpeg does.
   enum class Backend { undecided, libjpeg, baseline };
 
-  // With no index, BaselineDecoder builds its tables and skims the whole file for one window, and
-  // wins that time back in the Huffman decoding. libjpeg-turbo is the faster where there is little
-  // of that, on a window near the top, where it stops early, and against our plain C++.
+  // With no index, BaselineDecoder copies the coded data, builds its tables and skims down to the
+  // window, and wins that time back in the Huffman decoding. libjpeg-turbo is the faster where
+  // there is little of that, and against our plain C++.
   bool survey_pays(const jpeg_decompress_struct& header, Rect window) const {
-    const std::size_t pixels = std::size_t{header.image_width} * header.image_height;
-    const std::size_t least_coded_bytes = std::max<std::size_t>(12'000, pixels / 32);
-    return outline_.scans == 1 && header.src->bytes_in_buffer >= least_coded_bytes &&
-           2 * (window.y + window.height) > outline_.height && jpeg::has_vector_kernels();
+    const std::uint64_t bytes = header.src->bytes_in_buffer;
+    const std::uint64_t to_bottom = bytes * (window.y + window.height) / header.image_height;
+    return outline_.scans == 1 && to_bottom >= std::max<std::uint64_t>(8'000, bytes / 8) &&
+           jpeg::has_vector_kernels();
   }
 
   void choose_backend(const jpeg_decompress_struct& header) {
-    backend_ = Backend::libjpeg;
     seek::Store* const store = index_ ? &seek::StoreAccess::of(*index_) : nullptr;
-    if (store != nullptr && bytes_.size() < store->least_file_bytes) return;
-    try {
+    try_baseline([&] {
+      if (store != nullptr && bytes_.size() < store->least_file_bytes) return false;
       if (!baseline_) baseline_ = std::make_unique<jpeg::BaselineDecoder>(scratch_buffer());
-      if (!baseline_->open(header, bytes_)) return;
-      // Checkpoints that are not kept can be at every MCU, so that none is decoded in vain.
-      const bool regular = store != nullptr ? seek::look_up(*store, bytes_, *baseline_)
-                                            : !baseline_->survey(1).empty();
-      if (regular) backend_ = Backend::baseline;
+      return baseline_->open(header, bytes_) &&
+             (store == nullptr || seek::look_up(*store, bytes_, *baseline_));
+    });
+  }
+
+  // The image is BaselineDecoder's if `succeeds()`, and else libjpeg's.
+  template <class Attempt>
+  void try_baseline(const Attempt& succeeds) {
+    backend_ = Backend::libjpeg;
+    try {
+      if (succeeds()) backend_ = Backend::baseline;
     } catch (const std::bad_alloc&) {
       baseline_.reset();  // libjpeg needs less
     }

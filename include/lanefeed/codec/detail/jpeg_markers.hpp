@@ -13,6 +13,7 @@
 #include "lanefeed/codec/detail/bytes.hpp"
 #include "lanefeed/codec/detail/exif.hpp"
 #include "lanefeed/codec/detail/format_decoder.hpp"
+#include "lanefeed/codec/detail/jpeg/stuffing.hpp"
 #include "lanefeed/core/detail/fail.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -82,6 +83,7 @@ class JpegWalker {
   // Passes over coded data, stray bytes and padding alike. Gives 0 at the end of the file.
   int next_marker() {
     while (end_ - at_ >= 2) {
+      at_ = jpeg::pass_stuffed(at_, end_);
       const void* found = std::memchr(at_, 0xFF, static_cast<std::size_t>(end_ - at_ - 1));
       if (found == nullptr) break;
       at_ = static_cast<const std::uint8_t*>(found) + 1;

@@ -88,21 +88,28 @@ LANEFEED_AVX2 bool idct(const IdctJob& given) {
   const IdctJob job = given;  // which no store can change
   const __m256i by_rows = _mm256_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15,  //
                                            0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
-  __m256i products = _mm256_setzero_si256();
+  const __m256i all_but_dc = _mm256_setr_epi64x(~0xFFFFLL, -1, -1, -1);
+  int flat_samples = 0;
   __m256i samples = _mm256_setzero_si256();
   // A loop for each pass, since both together are too long a chain for the core to overlap.
   __m256i between[CoefficientLanes::chunk_blocks][4];
+  std::uint8_t* destinations[CoefficientLanes::chunk_blocks];
+  int waiting = 0;
   for (int b = 0; b < job.count; ++b) {
-    __m256i in[4];
-    __m256i out[4];
+    std::int16_t* const block = job.blocks + b * job.block_step;
+    __m256i in[4] = {load(block), load(block + 16), load(block + 32), load(block + 48)};
+    const __m256i ac = _mm256_or_si256(_mm256_or_si256(_mm256_and_si256(in[0], all_but_dc), in[1]),
+                                       _mm256_or_si256(in[2], in[3]));
+    if (_mm256_testz_si256(ac, ac) != 0) {
+      flat_samples |= fill_flat_block(job, block, job.out + b * job.out_step);
+      continue;
+    }
 #pragma GCC unroll 4
     for (int i = 0; i < 4; ++i) {
-      const __m256i coefficients = load(job.blocks + b * job.block_step + 16 * i);
-      const __m256i quantizers = load(job.quantizers + 16 * i);
-      in[i] = _mm256_mullo_epi16(coefficients, quantizers);
-      // (product + 16384) >> 15
-      products = _mm256_or_si256(products, _mm256_mulhrs_epi16(coefficients, quantizers));
+      in[i] = _mm256_mullo_epi16(in[i], load(job.quantizers + 16 * i));
+      store(block + 16 * i, _mm256_setzero_si256());
     }
+    __m256i out[4];
     idct_pass<idct_first_shift, 0>(in, out);
 
     // By pairs of columns, out[0] is   r0:04 r0:26 r1:04 r1:26 | r0:13 r0:57 r1:13 r1:57
@@ -111,12 +118,14 @@ LANEFEED_AVX2 bool idct(const IdctJob& given) {
     const __m256i top_b = pick_pairs<0xDD>(out[0], out[1]);
     const __m256i bottom_a = pick_pairs<0x88>(out[2], out[3]);
     const __m256i bottom_b = pick_pairs<0xDD>(out[2], out[3]);
-    between[b][0] = _mm256_inserti128_si256(top_a, _mm256_castsi256_si128(bottom_a), 1);
-    between[b][1] = _mm256_inserti128_si256(top_b, _mm256_castsi256_si128(bottom_b), 1);
-    between[b][2] = _mm256_permute2x128_si256(top_a, bottom_a, 0x31);
-    between[b][3] = _mm256_permute2x128_si256(top_b, bottom_b, 0x31);
+    destinations[waiting] = job.out + b * job.out_step;
+    __m256i* const next = between[waiting++];
+    next[0] = _mm256_inserti128_si256(top_a, _mm256_castsi256_si128(bottom_a), 1);
+    next[1] = _mm256_inserti128_si256(top_b, _mm256_castsi256_si128(bottom_b), 1);
+    next[2] = _mm256_permute2x128_si256(top_a, bottom_a, 0x31);
+    next[3] = _mm256_permute2x128_si256(top_b, bottom_b, 0x31);
   }
-  for (int b = 0; b < job.count; ++b) {
+  for (int b = 0; b < waiting; ++b) {
     __m256i out[4];
     // Regular samples come out from 0 to 1023.
     idct_pass<idct_second_shift, 512>(between[b], out);
@@ -131,15 +140,14 @@ LANEFEED_AVX2 bool idct(const IdctJob& given) {
     const __m256i right = _mm256_shuffle_epi8(_mm256_packus_epi16(out[2], out[3]), by_rows);
     const __m256i rows_0145 = _mm256_unpacklo_epi32(left, right);
     const __m256i rows_2367 = _mm256_unpackhi_epi32(left, right);
-    std::uint8_t* const to = job.out + b * job.out_step;
+    std::uint8_t* const to = destinations[b];
     const std::ptrdiff_t stride = job.out_stride;
     store_two_rows(to, stride, _mm256_castsi256_si128(rows_0145));
     store_two_rows(to + 2 * stride, stride, _mm256_castsi256_si128(rows_2367));
     store_two_rows(to + 4 * stride, stride, _mm256_extracti128_si256(rows_0145, 1));
     store_two_rows(to + 6 * stride, stride, _mm256_extracti128_si256(rows_2367, 1));
   }
-  const __m256i excess = _mm256_or_si256(products, _mm256_srli_epi16(samples, 10));
-  return _mm256_testz_si256(excess, excess) != 0;
+  return flat_samples >> 10 == 0 && _mm256_testz_si256(samples, _mm256_set1_epi16(-1024)) != 0;
 }
 
 LANEFEED_AVX2 __m256i triple(__m256i words) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "lanefeed/codec/vector/neon.hpp"
 
@@ -112,17 +113,12 @@ LANEFEED_SVE_PART void idct_pass(svint16_t& a, svint16_t& b, svint16_t& c, svint
   exchange<4>(a, e, b, f, c, g, d, h);
 }
 
-// Row `y` of each block, dequantized. A product past 16 bits marks `excess`.
-LANEFEED_SVE_PART svint16_t load_row(const IdctJob& job, int y, svbool_t live, svint64_t offsets,
-                                     svint16_t& excess) {
+// Row `y` of each block, dequantized.
+LANEFEED_SVE_PART svint16_t load_row(const IdctJob& job, int y, svbool_t live, svint64_t offsets) {
   const svbool_t all = svptrue_b8();
   const auto* const row = reinterpret_cast<const std::int64_t*>(job.blocks + 8 * y);
   const svint16_t coefficients = svreinterpret_s16(svld1_gather_offset(live, row, offsets));
-  const svint16_t quantizers = svld1rq(all, job.quantizers + 8 * y);
-  const svint16_t low = svmul_x(all, coefficients, quantizers);
-  const svint16_t high = svmulh_x(all, coefficients, quantizers);
-  excess = svorr_x(all, excess, sveor_x(all, high, svasr_x(all, low, 15)));
-  return low;
+  return svmul_x(all, coefficients, svld1rq(all, job.quantizers + 8 * y));
 }
 
 LANEFEED_SVE_PART svuint8_t low_bytes_clamped(svint16_t words) {
@@ -144,19 +140,19 @@ LANEFEED_SVE bool idct(const IdctJob& given) {
   const auto at_once = static_cast<int>(svcntd() / 2);
   const std::int64_t block_bytes = 2 * job.block_step;
   const svint64_t offsets = svzip1(svindex_s64(0, block_bytes), svindex_s64(8, block_bytes));
-  svint16_t excess = svdup_s16(0);
   svint16_t samples = svdup_s16(0);
   for (;;) {
     const int count = job.count < at_once ? job.count : at_once;
     const svbool_t halves = svwhilelt_b64(0, 2 * count);
-    svint16_t a = load_row(job, 0, halves, offsets, excess);
-    svint16_t b = load_row(job, 1, halves, offsets, excess);
-    svint16_t c = load_row(job, 2, halves, offsets, excess);
-    svint16_t d = load_row(job, 3, halves, offsets, excess);
-    svint16_t e = load_row(job, 4, halves, offsets, excess);
-    svint16_t f = load_row(job, 5, halves, offsets, excess);
-    svint16_t g = load_row(job, 6, halves, offsets, excess);
-    svint16_t h = load_row(job, 7, halves, offsets, excess);
+    svint16_t a = load_row(job, 0, halves, offsets);
+    svint16_t b = load_row(job, 1, halves, offsets);
+    svint16_t c = load_row(job, 2, halves, offsets);
+    svint16_t d = load_row(job, 3, halves, offsets);
+    svint16_t e = load_row(job, 4, halves, offsets);
+    svint16_t f = load_row(job, 5, halves, offsets);
+    svint16_t g = load_row(job, 6, halves, offsets);
+    svint16_t h = load_row(job, 7, halves, offsets);
+    for (int i = 0; i < count; ++i) std::memset(job.blocks + i * job.block_step, 0, 128);
     idct_pass<idct_first_shift>(a, b, c, d, e, f, g, h);
     idct_pass<idct_second_shift>(a, b, c, d, e, f, g, h);
     const svbool_t blocks = svwhilelt_b64(0, count);
@@ -173,7 +169,7 @@ LANEFEED_SVE bool idct(const IdctJob& given) {
     job.blocks += count * job.block_step;
     job.out += count * job.out_step;
   }
-  return svorv(all, svorr_x(all, excess, svasr_x(all, samples, 10))) == 0;
+  return svorv(all, svasr_x(all, samples, 10)) == 0;
 }
 
 LANEFEED_SVE_PART svuint16_t column_sums(const UpsampleJob& job, svbool_t live, int i) {

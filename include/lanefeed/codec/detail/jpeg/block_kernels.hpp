@@ -1,9 +1,12 @@
 // The inner loops that differ by instruction set, and the arithmetic that they share.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
+#include "lanefeed/codec/detail/jpeg/coefficient_lanes.hpp"
 #include "lanefeed/codec/detail/jpeg/skim_lanes.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -25,15 +28,13 @@ inline constexpr std::int16_t idct_odd[4][4] = {{11363, 9633, 6437, 2260},
 inline constexpr int idct_first_shift = 11;
 inline constexpr int idct_second_shift = 18;
 
-// Blocks of one component, to become 8x8 samples each.
+// Blocks of one component, to become 8x8 samples each. They are left zeroed, for the next ones.
 //
-// libjpeg-turbo's C, AVX2 and NEON code overflow in different ways, but agree on a block whose
-// dequantized coefficients are from -16384 to 16383, and whose samples, before 128 is added, are
-// from -512 to 511. Any other is irregular. The first pass saturates at 16 bits, which can only
-// happen in an irregular block, and leaves some sample out of range.
+// The caller has checked their dequantized coefficients. The first pass saturates at 16 bits, which
+// can only happen in an irregular block, and leaves some sample out of range.
 struct IdctJob {
   // Both in the order of `BlockKernels::slots`, and aligned to 32 bytes.
-  const std::int16_t* blocks;
+  std::int16_t* blocks;
   const std::int16_t* quantizers;
   // From 1 to CoefficientLanes::chunk_blocks.
   int count;
@@ -42,6 +43,18 @@ struct IdctJob {
   std::ptrdiff_t out_step;
   std::ptrdiff_t out_stride;
 };
+
+// What the IDCT makes of a block that has only its DC value. Gives the sample, with 512 added.
+LANEFEED_ALWAYS_INLINE int fill_flat_block(const IdctJob& job, std::int16_t* block,
+                                           std::uint8_t* out) {
+  const int sample = (*block * *job.quantizers + 4) >> 3;
+  *block = 0;
+  const std::uint64_t row =
+      0x0101010101010101U * static_cast<unsigned>(std::clamp(sample + 128, 0, 255));
+#pragma GCC unroll 8
+  for (int y = 0; y < 8; ++y) std::memcpy(out + y * job.out_stride, &row, 8);
+  return sample + 512;
+}
 
 // A row of chroma, to be doubled in width by libjpeg's triangle filter.
 //
@@ -74,7 +87,7 @@ struct BlockKernels {
   const std::uint8_t* slots;
   void (*decode)(CoefficientLanes& lanes, const std::uint8_t* stream);
   void (*skim)(SkimLanes& lanes);
-  // False if a block is irregular.
+  // False if a sample is out of the regular range.
   bool (*idct)(const IdctJob& job);
   void (*upsample)(const UpsampleJob& job);
   void (*colour)(const ColourJob& job);

@@ -9,7 +9,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
+#include "lanefeed/codec/detail/jpeg/coefficient_steps.hpp"
+#include "lanefeed/codec/detail/jpeg/opaque.hpp"
 #include "lanefeed/codec/detail/jpeg/scan.hpp"
 #include "lanefeed/codec/detail/jpeg/stream.hpp"
 
@@ -32,205 +35,206 @@ struct Zigzag {
   }
 };
 
+// libjpeg-turbo's C, AVX2 and NEON code overflow in different ways, but agree on a block whose
+// dequantized coefficients are from -16384 to 16383, and whose samples, before 128 is added, are
+// from -512 to 511. Any other is irregular.
+inline constexpr int product_limit = 16384;
+
 // It checks nothing: a survey has done that. Any bits give some coefficients, inside the buffers.
 class CoefficientLanes {
  public:
   static constexpr int lanes = 4;
   // The most that a lane decodes before it is emptied: whole MCUs of 1, 3, 4 or 6 blocks.
   static constexpr int chunk_blocks = 48;
-  // Lanes are checked after each round, and each symbol of a round may end a block.
-  static constexpr int round_symbols = 4;
-  static constexpr int buffer_blocks = chunk_blocks + round_symbols;
-  static_assert(buffer_blocks * 64 * 27 / 8 + 64 < Stream::overrun_bytes);
+  // Lanes are checked and refilled after each round, and each step of a round may end a block.
+  static constexpr int round_steps = 4;
+  static constexpr int buffer_blocks = chunk_blocks + round_steps;
+  // A code of 16 bits, and a value of 11.
+  static constexpr int longest_step = 27;
+  static_assert(buffer_blocks * 64 * longest_step / 8 + 64 < Stream::overrun_bytes);
 
  private:
-  // For a count: the table of the next symbol, and the slot of the last.
+  using Step = CoefficientStep;
+  using Steps = CoefficientSteps;
+  using Register = Step::Register;
+
+  // The next step's table, and the slot of the last step's value. Two places on is the slot of the
+  // next step's lead. A step that has none stores a zero there.
   struct Place {
     std::uint16_t table;
     std::uint16_t slot;
   };
-  // First in the object, or GCC spends a register for each lane on its offset.
-  Place places_[buffer_blocks * 64 + 1] = {};
+  // Two for each count: between codes, and inside one. First in the object, or GCC spends a
+  // register for each lane on its offset.
+  Place places_[2 * (buffer_blocks * 64 + 2)] = {};
 
  public:
   // For each lane: its place in the stream, the coefficients passed, and where `run` stops.
   std::uint64_t bit[lanes] = {};
   std::size_t count[lanes] = {};
   std::size_t limit[lanes] = {};
+  // Set at any AC value that might reach `product_limit`, once it is dequantized.
+  bool met_large_value = false;
   // Zeroed by the caller. DC values are differences.
   alignas(64) std::int16_t blocks[lanes][buffer_blocks * 64] = {};
 
   // `slots` says where the IDCT wants each of a block's coefficients, given row by row.
   void prepare(const Scan& scan, const std::uint8_t* slots) {
-    for (int t = 0; t < scan.table_count; ++t) {
-      if (t < tables_built_ && codes_[t].spec() == scan.tables[t]) continue;
-      codes_[t].assign(scan.tables[t]);
-      fill_table(t);
+    met_large_value = false;
+    int quantizer = 1;
+    for (int c = 0; c < scan.components; ++c) {
+      for (int i = 1; i < 64; ++i) quantizer = std::max<int>(quantizer, scan.quantizers[c][i]);
     }
-    tables_built_ = std::max(tables_built_, scan.table_count);
-
-    constexpr Zigzag zigzag;
-    std::uint16_t ordered[64];
-    for (int k = 0; k < 64; ++k) ordered[k] = slots[zigzag.places[k]];
-    const auto table = [](int t) { return static_cast<std::uint16_t>(t << table_bits); };
-    for (int b = 0, in_mcu = 0; b < buffer_blocks; ++b) {
-      const int c = scan.component_of(in_mcu);
-      in_mcu = in_mcu + 1 < scan.mcu_blocks() ? in_mcu + 1 : 0;
-      const std::uint16_t ac = table(scan.ac_table[c]);
-      Place* const places = places_ + 64 * b;
-      places[0].table = table(scan.dc_table[c]);
-      for (int k = 0; k < 64; ++k) {
-        places[k + 1] = {ac, static_cast<std::uint16_t>(64 * b + ordered[k])};
-      }
+    int size = 10;
+    while (((1 << size) - 1) * quantizer >= product_limit) --size;
+    for (int i = 0; i < scan.coding_count; ++i) {
+      if (!codings_[i].assign(scan.codings[i]) && small_sizes_[i] == size) continue;
+      small_sizes_[i] = size;
+      Steps::fill(codings_[i], size, steps_ + i * Steps::size);
     }
+    lay_out(scan, slots);
   }
 
-  const HuffmanCode& code(int table) const { return codes_[table]; }
-
-  // The coefficient at the top of `bits`.
-  LANEFEED_ALWAYS_INLINE int peek(int table, std::uint64_t bits) const {
-    const Step& step = steps_[(table << table_bits) + (bits >> (64 - table_bits))];
-    return step.advance != 0 ? step.value(bits) : long_step(table, bits).value(bits);
-  }
-
-  // Decodes until some lane has reached its limit. None has at the start.
+  // Decodes until some lane has reached its limit, or met a rare symbol. None is at its limit at
+  // the start.
   LANEFEED_ALWAYS_INLINE void run(const std::uint8_t* stream) {
-    stream_ = stream;
-    Cursor a = resume(0);
-    Cursor b = resume(1);
-    Cursor c = resume(2);
-    Cursor d = resume(3);
-    do {
-      a.bits = fill(0);
-      b.bits = fill(1);
-      c.bits = fill(2);
-      d.bits = fill(3);
-#pragma GCC unroll 4
-      for (int i = 0; i < round_symbols; ++i) {
-        decode(0, a);
-        decode(1, b);
-        decode(2, c);
-        decode(3, d);
-      }
-      settle(0, a.bits);
-      settle(1, b.bits);
-      settle(2, c.bits);
-      settle(3, d.bits);
-    } while (a.count < limit[0] && b.count < limit[1] && c.count < limit[2] && d.count < limit[3]);
-    pause(0, a);
-    pause(1, b);
-    pause(2, c);
-    pause(3, d);
+    stuck_ = -1;
+    take_turns(std::make_integer_sequence<int, lanes>(), stream, resume(0, stream),
+               resume(1, stream), resume(2, stream), resume(3, stream));
+    if (stuck_ >= 0) decode_slowly(stuck_, stream);
   }
 
  private:
-  static constexpr int table_bits = 10;
-  // One fill of 56 bits lasts a round.
-  static constexpr int longest_step = 56 / round_symbols;
-
-  // A code and the sign bit after it decide all of this.
-  struct alignas(8) Step {
-    std::uint8_t bits;
-    // 64 less `bits`.
-    std::uint8_t rest;
-    // The count becomes (count + advance) & mask. An advance of 0 says that the step is too long
-    // for the table.
-    std::uint8_t advance;
-    std::int8_t mask;
-    // Added to the step's bits, it takes the code away and extends the sign.
-    std::uint32_t offset;
-
-    LANEFEED_ALWAYS_INLINE int value(std::uint64_t word) const {
-      return static_cast<int>(static_cast<std::uint32_t>(word >> rest) + offset);
-    }
-  };
-
-  // A value is stored one turn late. Its address is then known early, and the loads of the other
-  // lanes need not wait to see whether it is theirs.
+  // The mark counts the bits used of `word`. A value is stored one turn late. Its address is then
+  // known early, and the loads of the other lanes need not wait to see whether it is theirs.
   struct Cursor {
-    std::uint64_t bits;
-    std::size_t count;
-    int value;
+    std::uint64_t word;
+    Register mark;
+    Register value;
   };
 
-  static Step make_step(const Symbol& symbol, int code, bool positive) {
-    const int bits = symbol.length + symbol.size;
-    // The end of a block stores a zero in its last slot.
-    const bool ends = symbol.kind != Symbol::coefficient;
-    return {static_cast<std::uint8_t>(bits), static_cast<std::uint8_t>(64 - bits),
-            static_cast<std::uint8_t>(ends ? 64 : symbol.advance),
-            static_cast<std::int8_t>(ends ? -64 : -1),
-            static_cast<std::uint32_t>((positive ? 0 : 1 - (1 << symbol.size)) -
-                                       (code << symbol.size))};
-  }
-
-  void fill_table(int t) {
-    Step* next = steps_ + (t << table_bits);
-    codes_[t].for_each(table_bits, [&](int code, const Symbol& symbol) {
-      const int span = 1 << (table_bits - symbol.length);
-      if (symbol.size == 0) {
-        next = std::fill_n(next, span, make_step(symbol, code, true));
-      } else if (span == 1 || symbol.length + symbol.size > longest_step) {
-        next = std::fill_n(next, span, Step{});
-      } else {
-        next = std::fill_n(next, span / 2, make_step(symbol, code, false));
-        next = std::fill_n(next, span / 2, make_step(symbol, code, true));
+  void lay_out(const Scan& scan, const std::uint8_t* slots) {
+    if (slots == slots_ && scan.layout() == layout_) return;
+    slots_ = slots;
+    layout_ = scan.layout();
+    constexpr Zigzag zigzag;
+    for (int b = 0; b < buffer_blocks; ++b) {
+      const int tables = scan.coding_of(b % scan.mcu_blocks()) * Steps::size;
+      for (int k = 0; k < 64; ++k) {
+        const StepTable table = k == 0 ? Steps::first : k < 63 ? Steps::middle : Steps::last;
+        Place* const places = places_ + 2 * (64 * b + k);
+        places[0].table = static_cast<std::uint16_t>(tables + table.start);
+        places[1].table = static_cast<std::uint16_t>(tables + Steps::rest.start);
+        places[1].slot = places[2].slot =
+            static_cast<std::uint16_t>(64 * b + slots[zigzag.places[k]]);
       }
-    });
-    std::fill(next, steps_ + ((t + 1) << table_bits), Step{});
-  }
-
-  [[gnu::noinline]] Step long_step(int table, std::uint64_t bits) const {
-    const Symbol symbol = codes_[table].find(bits);
-    return make_step(symbol, static_cast<int>(bits >> (64 - symbol.length)),
-                     bits << symbol.length >> 63 != 0);
-  }
-
-  // The lowest bit is a marker. Steps shift it up, so it tells how many bits they took.
-  LANEFEED_ALWAYS_INLINE std::uint64_t fill(int lane) const {
-    return (bytes_at(stream_, bit[lane]) | 1) << bit[lane] % 8;
-  }
-
-  LANEFEED_ALWAYS_INLINE void settle(int lane, std::uint64_t bits) {
-    bit[lane] = bit[lane] / 8 * 8 + __builtin_ctzll(bits);
-  }
-
-  LANEFEED_ALWAYS_INLINE Cursor resume(int lane) const {
-    return {0, count[lane], blocks[lane][places_[count[lane]].slot]};
-  }
-
-  LANEFEED_ALWAYS_INLINE void pause(int lane, const Cursor& cursor) {
-    count[lane] = cursor.count;
-    blocks[lane][places_[cursor.count].slot] = static_cast<std::int16_t>(cursor.value);
-  }
-
-  LANEFEED_ALWAYS_INLINE static void take(const Step& step, Cursor& cursor) {
-    cursor.value = step.value(cursor.bits);
-    cursor.count =
-        (cursor.count + step.advance) & static_cast<std::size_t>(std::ptrdiff_t{step.mask});
-  }
-
-  LANEFEED_ALWAYS_INLINE void decode(int lane, Cursor& cursor) {
-    const Place& place = places_[cursor.count];
-    const Step& step = steps_[place.table + (cursor.bits >> (64 - table_bits))];
-    blocks[lane][place.slot] = static_cast<std::int16_t>(cursor.value);
-    if (__builtin_expect(step.advance != 0, 1)) {
-      take(step, cursor);
-      cursor.bits <<= step.bits;
-    } else {
-      settle(lane, cursor.bits);
-      cursor.bits = fill(lane);
-      const Step slow = long_step(places_[cursor.count].table >> table_bits, cursor.bits);
-      take(slow, cursor);
-      bit[lane] += slow.bits;
-      cursor.bits = fill(lane);
     }
   }
 
-  const std::uint8_t* stream_ = nullptr;
-  Step steps_[most_tables << table_bits] = {};
-  HuffmanCode codes_[most_tables];
-  int tables_built_ = 0;
+  LANEFEED_ALWAYS_INLINE Cursor resume(int lane, const std::uint8_t* stream) {
+    next_[lane] = stream + bit[lane] / 8;
+    return {0, static_cast<Register>(count[lane] << 8 | bit[lane] % 8),
+            static_cast<Register>(blocks[lane][places_[2 * count[lane]].slot])};
+  }
+
+  LANEFEED_ALWAYS_INLINE void pause(int lane, Cursor cursor, const std::uint8_t* stream) {
+    // Or the loop would keep parts of this ready at each of its exits.
+    opaque(cursor.mark);
+    opaque(cursor.value);
+    const std::size_t place = Step::place_of(cursor.mark);
+    blocks[lane][places_[place].slot] = static_cast<std::int16_t>(cursor.value);
+    // A code that is half passed is left for the next run.
+    count[lane] = place / 2;
+    bit[lane] = static_cast<std::uint64_t>(next_[lane] - stream) * 8 + cursor.mark % 64;
+    if (place % 2 != 0) bit[lane] -= Steps::leading_ones(codings_[coding_at(place)].ac);
+  }
+
+  std::size_t coding_at(std::size_t place) const { return places_[place].table / Steps::size; }
+
+  LANEFEED_ALWAYS_INLINE void refill(int lane, Cursor& cursor) {
+    next_[lane] += cursor.mark >> 3 & 7;
+    cursor.mark &= ~Register{56};
+    opaque(cursor.mark);
+    cursor.word = bytes_at(next_[lane], 0);
+  }
+
+  // It calls nothing, and its cursors are no array, so that they stay in registers.
+  template <int... Lane, class... Cursors>
+  LANEFEED_ALWAYS_INLINE void take_turns(std::integer_sequence<int, Lane...> /*lanes*/,
+                                         const std::uint8_t* stream, Cursors... cursors) {
+    static_assert(round_steps == 4);
+    do {
+      (refill(Lane, cursors), ...);
+    } while ((decode(Lane, cursors) && ...) && (decode(Lane, cursors) && ...) &&
+             (decode(Lane, cursors) && ...) && (decode(Lane, cursors) && ...) &&
+             ((Step::place_of(cursors.mark) / 2 < limit[Lane]) && ...));
+    (pause(Lane, cursors, stream), ...);
+  }
+
+  // False if the step overflows. It has then stored only a lead, which may be wrong.
+  LANEFEED_ALWAYS_INLINE bool decode(int lane, Cursor& cursor) {
+    std::size_t place = Step::place_of(cursor.mark);
+    const std::uint64_t bits = cursor.word << cursor.mark % 64;
+    std::size_t table = place_at(place, 0).table;
+    opaque(table);
+    std::size_t index = table + (bits >> table % 64);
+    std::size_t slot = place_at(place, 0).slot;
+    element(blocks[lane], slot) = static_cast<std::int16_t>(cursor.value);
+#ifdef __x86_64__
+    const auto step = [&]() -> const Step& { return element(steps_, index); };
+#else
+    const auto step = [loaded = element(steps_, index)] { return loaded; };
+#endif
+    std::int64_t lead = step().lead();
+    const Register subtracted = step().subtracted();
+    slot = place_at(place, 2).slot;
+    element(blocks[lane], slot) = static_cast<std::int16_t>(opaque(lead));
+    cursor.mark -= subtracted;
+    if (__builtin_expect((opaque(cursor.mark) & Step::overflow) != 0, 0)) {
+      cursor.mark += subtracted;
+      stuck_ = lane;
+      return false;
+    }
+    cursor.mark &= step().kept();
+    cursor.value = static_cast<Register>(bits >> subtracted % 64) + step().offset();
+    return true;
+  }
+
+  LANEFEED_ALWAYS_INLINE const Place& place_at(std::size_t& place, int ahead) const {
+#ifdef __x86_64__
+    return (places_ + ahead)[opaque(place)];
+#else
+    const Place* address = places_ + place;
+    return opaque(address)[ahead];
+#endif
+  }
+
+  // One symbol of any kind.
+  [[gnu::noinline]] void decode_slowly(int lane, const std::uint8_t* stream) {
+    const std::size_t i = coding_at(2 * count[lane]);
+    const bool dc = count[lane] % 64 == 0;
+    const std::uint64_t bits = bits_at(stream, bit[lane]);
+    const Symbol symbol = (dc ? codings_[i].dc : codings_[i].ac).find(bits);
+    met_large_value |= !dc && symbol.size > small_sizes_[i];
+    const auto last_slot = [&](std::size_t passed) -> std::int16_t& {
+      return blocks[lane][places_[2 * passed].slot];
+    };
+    last_slot(count[lane] + 1) = 0;  // the failed step's lead
+    bit[lane] += symbol.bits();
+    count[lane] += symbol.kind == Symbol::coefficient ? symbol.advance : 64 - count[lane] % 64;
+    last_slot(count[lane]) = static_cast<std::int16_t>(symbol.value(bits));
+  }
+
+  int stuck_ = 0;
+  // Where each lane's word starts.
+  const std::uint8_t* next_[lanes] = {};
+  Step steps_[most_components * Steps::size] = {};
+  Coding codings_[most_components];
+  // The most bits that a value may have, and be sure not to be large.
+  int small_sizes_[most_components] = {};
+  // What `places_` is laid out for.
+  const std::uint8_t* slots_ = nullptr;
+  int layout_ = 0;
 };
 
 }  // namespace detail::jpeg

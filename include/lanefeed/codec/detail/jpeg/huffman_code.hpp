@@ -33,6 +33,14 @@ struct HuffmanSpec {
   }
 };
 
+// The two tables that a component's blocks are coded with.
+struct CodingSpec {
+  HuffmanSpec dc;
+  HuffmanSpec ac;
+
+  bool operator==(const CodingSpec& other) const { return dc == other.dc && ac == other.ac; }
+};
+
 // A code, and the `size` bits of a coefficient that follow it.
 struct Symbol {
   // `irregular` is a code that the table lacks, or one that no 8-bit baseline encoder writes.
@@ -43,6 +51,17 @@ struct Symbol {
   int size;
   // The coefficient, and the zeros before it.
   int advance;
+
+  int bits() const { return length + size; }
+  // What to add to the symbol's bits, to take `code` away and extend the sign.
+  int offset(int code, bool positive) const {
+    return (positive ? 0 : 1 - (1 << size)) - (code << size);
+  }
+  // The coefficient, if this symbol is at the top of `word`.
+  int value(std::uint64_t word) const {
+    return static_cast<int>(word >> (64 - bits())) +
+           offset(static_cast<int>(word >> (64 - length)), word << length >> 63 != 0);
+  }
 };
 
 class HuffmanCode {
@@ -62,6 +81,9 @@ class HuffmanCode {
     }
   }
 
+  // Where the codes of at most `length` bits end, among all strings of 16 bits.
+  int end_of(int length) const { return ends_[length - 1]; }
+
   // The symbol at the top of `bits`.
   Symbol find(std::uint64_t bits) const {
     const auto top = static_cast<std::uint16_t>(bits >> 48);
@@ -73,6 +95,11 @@ class HuffmanCode {
     return symbol(shorter + 1, spec_.values[first_value_[shorter] + (top >> (15 - shorter))]);
   }
 
+  // How many ones start all the codes of more than `length` bits. It is at most `length`.
+  int ones_before_longer(int length) const {
+    return __builtin_clz(~(static_cast<unsigned>(end_of(length)) << 16));
+  }
+
   // Calls `visit(code, symbol)` for the codes of at most `longest` bits, in rising order.
   template <class Visit>
   void for_each(int longest, const Visit& visit) const {
@@ -80,6 +107,17 @@ class HuffmanCode {
     for (int length = 1, code = 0; length <= longest; ++length, code *= 2) {
       for (int i = 0; i < spec_.counts[length - 1]; ++i) visit(code++, symbol(length, *value++));
     }
+  }
+
+  // The same for what is left of the codes that start with `ones` ones.
+  template <class Visit>
+  void for_each_after(int ones, int longest, const Visit& visit) const {
+    for_each(std::min(ones + longest, 16), [&](int code, Symbol symbol) {
+      symbol.length -= ones;
+      if (symbol.length > 0 && code >> symbol.length == (1 << ones) - 1) {
+        visit(code & ((1 << symbol.length) - 1), symbol);
+      }
+    });
   }
 
  private:
@@ -96,6 +134,19 @@ class HuffmanCode {
   // them to get the place of its value.
   std::uint16_t ends_[16] = {};
   int first_value_[16] = {};
+};
+
+struct Coding {
+  HuffmanCode dc;
+  HuffmanCode ac;
+
+  // False if it has those tables already.
+  bool assign(const CodingSpec& spec) {
+    if (dc.spec() == spec.dc && ac.spec() == spec.ac) return false;
+    dc.assign(spec.dc);
+    ac.assign(spec.ac);
+    return true;
+  }
 };
 
 }  // namespace detail::jpeg

@@ -25,21 +25,17 @@ struct Coded {
 
 class McuRows {
  public:
-  void prepare(const Scan& scan, const BlockKernels& kernels) {
+  // `area` counts in MCUs.
+  void start(const Coded& coded, const BlockKernels& kernels, Rect area) {
+    coded_ = coded;
     kernels_ = kernels;
+    area_ = area;
+    const Scan& scan = *coded.scan;
     huffman_.prepare(scan, kernels.slots);
     for (int c = 0; c < scan.components; ++c) {
       for (int i = 0; i < 64; ++i) quantizers_[c][kernels.slots[i]] = scan.quantizers[c][i];
     }
-  }
 
-  const CoefficientLanes& codes() const { return huffman_; }
-
-  // `area` counts in MCUs. The scan is the one prepared for.
-  void start(const Coded& coded, Rect area) {
-    coded_ = coded;
-    area_ = area;
-    const Scan& scan = *coded.scan;
     std::size_t bytes = 0;
     for (int c = 0; c < scan.components; ++c) {
       const Size blocks = c == 0 ? scan.sampling : Size{1, 1};
@@ -92,7 +88,10 @@ class McuRows {
   static constexpr int ring_rows = 2 * lanes;
   static constexpr int margin = 2 * row_granule;
   // How far a round can take a lane past its last block.
-  static constexpr int overshoot_bits = CoefficientLanes::round_symbols * 27;
+  static constexpr int overshoot_bits =
+      CoefficientLanes::round_steps * CoefficientLanes::longest_step;
+
+  static constexpr std::int16_t no_block[64] = {};
 
   struct Plane {
     std::size_t offset;
@@ -145,16 +144,20 @@ class McuRows {
     tasks_[lane].next = mcu;
     std::copy_n(checkpoint.dc, 3, tasks_[lane].dc);
     huffman_.bit[lane] = checkpoint.bit;
-    drop(lane, (huffman_.count[lane] + 63) / 64 * 64);
+    std::fill_n(huffman_.blocks[lane], (huffman_.count[lane] + 63) / 64 * 64, std::int16_t{0});
     huffman_.count[lane] = 0;
   }
 
-  // Takes `count` coefficients, in whole blocks, off the front of a lane's buffer.
-  void drop(int lane, std::size_t count) {
+  // Brings to the front what a lane has decoded past its chunk, which is zeroed by now.
+  void carry_over(int lane) {
+    constexpr std::size_t block_bytes = 64 * sizeof(std::int16_t);
     std::int16_t* const blocks = huffman_.blocks[lane];
-    const std::size_t kept = (huffman_.count[lane] + 63) / 64 * 64 - count;
-    std::memmove(blocks, blocks + count, kept * sizeof *blocks);
-    std::memset(blocks + kept, 0, count * sizeof *blocks);
+    const std::size_t chunk = huffman_.limit[lane];
+    huffman_.count[lane] -= chunk;
+    for (std::size_t i = 0; i < huffman_.count[lane]; i += 64) {
+      std::memcpy(blocks + i, blocks + chunk + i, block_bytes);
+      std::memcpy(blocks + chunk + i, no_block, block_bytes);
+    }
   }
 
   void plan_chunk(int lane) {
@@ -168,8 +171,9 @@ class McuRows {
 
   bool finish_chunk(int lane) {
     Task& task = tasks_[lane];
-    add_up_dc(task, huffman_.blocks[lane]);
-    if (!transform(task, huffman_.blocks[lane])) return false;
+    std::int16_t* const blocks = huffman_.blocks[lane];
+    if (!add_up_dc(task, blocks) || !transform(task, blocks)) return false;
+    carry_over(lane);
     task.next += task.chunk;
     if (task.next == task.end) {
       finished_rows_[task.row % ring_rows] = task.row;
@@ -177,49 +181,71 @@ class McuRows {
       return true;
     }
     const int interval = coded_.scan->restart_interval;
-    if (interval > 0 && task.next % interval == 0) {
-      restart(lane, task.next / interval);
-    } else {
-      drop(lane, huffman_.limit[lane]);
-      huffman_.count[lane] -= huffman_.limit[lane];
-    }
+    if (interval > 0 && task.next % interval == 0) restart(lane, task.next / interval);
     plan_chunk(lane);
     return true;
   }
 
-  void add_up_dc(Task& task, std::int16_t* block) const {
-    const int luma_blocks = coded_.scan->luma_blocks();
-    const bool colour = coded_.scan->components == 3;
-    const auto add = [&](int c) {
-      task.dc[c] = *block = static_cast<std::int16_t>(task.dc[c] + *block);
-      block += 64;
-    };
-    for (int m = 0; m < task.chunk; ++m) {
-      for (int b = 0; b < luma_blocks; ++b) add(0);
-      if (colour) {
-        add(1);
-        add(2);
-      }
-    }
-  }
-
-  bool transform(const Task& task, const std::int16_t* blocks) const {
-    const int first = std::max(task.first, task.next);
-    const int count = task.next + task.chunk - first;
-    if (count <= 0) return true;
+  // False if a value is irregular once it is dequantized.
+  bool add_up_dc(Task& task, std::int16_t* blocks) const {
     const Scan& scan = *coded_.scan;
     const std::ptrdiff_t block_step = 64 * scan.mcu_blocks();
-    blocks += (first - task.next) * block_step;
+    int products = 0;
+    for (int c = 0; c < scan.components; ++c) {
+      const int run = c == 0 ? 64 * scan.luma_blocks() : 64;
+      const int quantizer = quantizers_[c][0];
+      int dc = task.dc[c];
+      const auto add = [&](std::int16_t& value) {
+        dc = value = static_cast<std::int16_t>(dc + value);
+        products |= dc * quantizer + product_limit;
+      };
+      for (std::int16_t *mcu = blocks, *end = blocks + task.chunk * block_step; mcu != end;
+           mcu += block_step) {
+        add(mcu[0]);
+        if (run == 64) continue;
+        add(mcu[64]);
+        if (run == 128) continue;
+        add(mcu[128]);
+        add(mcu[192]);
+      }
+      task.dc[c] = dc;
+      blocks += run;
+    }
+    return products >> 15 == 0;
+  }
+
+  static bool has_regular_products(const IdctJob& job) {
+    int products = 0;
+    for (int b = 0; b < job.count; ++b) {
+      const std::int16_t* const block = job.blocks + b * job.block_step;
+      for (int i = 0; i < 64; ++i) products |= block[i] * job.quantizers[i] + product_limit;
+    }
+    return products >> 15 == 0;
+  }
+
+  // Leaves the chunk zeroed, unless it is irregular.
+  bool transform(const Task& task, std::int16_t* blocks) const {
+    const Scan& scan = *coded_.scan;
+    const std::ptrdiff_t block_step = 64 * scan.mcu_blocks();
+    const int unwanted = std::clamp(task.first - task.next, 0, task.chunk);
+    blocks = std::fill_n(blocks, unwanted * block_step, std::int16_t{0});
+    const int first = task.next + unwanted;
+    const int count = task.chunk - unwanted;
+    if (count == 0) return true;
     for (int c = 0; c < scan.components; ++c) {
       const Size shape = c == 0 ? scan.sampling : Size{1, 1};
       for (int y = 0; y < shape.height; ++y) {
         std::uint8_t* const out = row(c, 8 * (task.row * shape.height + y));
         for (int x = 0; x < shape.width; ++x, blocks += 64) {
-          if (!kernels_.idct({blocks, quantizers_[c], count, block_step,
-                              out + 8 * ((first - task.first) * shape.width + x), 8 * shape.width,
-                              planes_[c].stride})) {
-            return false;
-          }
+          const IdctJob job = {blocks,
+                               quantizers_[c],
+                               count,
+                               block_step,
+                               out + 8 * ((first - task.first) * shape.width + x),
+                               8 * shape.width,
+                               planes_[c].stride};
+          if (huffman_.met_large_value && !has_regular_products(job)) return false;
+          if (!kernels_.idct(job)) return false;
         }
       }
     }

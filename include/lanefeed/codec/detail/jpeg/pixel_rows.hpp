@@ -17,28 +17,26 @@ class PixelRows {
  public:
   explicit PixelRows(Buffer<std::uint8_t>& strip) : strip_(strip) {}
 
-  void prepare(const Scan& scan, const BlockKernels& kernels) {
-    kernels_ = kernels;
-    mcus_.prepare(scan, kernels);
-  }
-
-  const CoefficientLanes& codes() const { return mcus_.codes(); }
-
-  void start(const Coded& coded, Rect window) {
-    scan_ = coded.scan;
-    rest_ = window;
-    last_ready_ = -1;
+  static Rect mcus_under(const Scan& scan, Rect window) {
     // Interpolated chroma reaches one pixel further.
     const auto span = [](int first, int count, int side, int sampling) {
       const int begin = std::max(first - (sampling - 1), 0) / (8 * sampling);
       const int last = std::min(first + count - 1 + (sampling - 1), side - 1) / (8 * sampling);
       return std::pair(begin, last + 1 - begin);
     };
-    const auto [x, across] = span(window.x, window.width, scan_->size.width, scan_->sampling.width);
-    const auto [y, down] =
-        span(window.y, window.height, scan_->size.height, scan_->sampling.height);
-    mcus_.start(coded, {x, y, across, down});
-    origin_ = 8 * scan_->sampling.width * x;
+    const auto [x, across] = span(window.x, window.width, scan.size.width, scan.sampling.width);
+    const auto [y, down] = span(window.y, window.height, scan.size.height, scan.sampling.height);
+    return {x, y, across, down};
+  }
+
+  void start(const Coded& coded, const BlockKernels& kernels, Rect window) {
+    kernels_ = kernels;
+    scan_ = coded.scan;
+    rest_ = window;
+    last_ready_ = -1;
+    const Rect area = mcus_under(*scan_, window);
+    mcus_.start(coded, kernels, area);
+    origin_ = 8 * scan_->sampling.width * area.x;
     upsampled_stride_ = window.width + 4 * row_granule;
     upsampled_.reserve(2 * upsampled_stride_);
   }

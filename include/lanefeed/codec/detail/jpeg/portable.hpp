@@ -55,16 +55,20 @@ inline std::uint8_t to_byte(int value) {
 }
 
 inline bool idct(const IdctJob& job) {
-  int products = 0;
   int samples = 0;
   for (int b = 0; b < job.count; ++b) {
-    const std::int16_t* const coefficients = job.blocks + b * job.block_step;
-    std::int16_t block[64];
-    for (int i = 0; i < 64; ++i) {
-      const int product = coefficients[i] * job.quantizers[i];
-      products |= product + 16384;
-      block[i] = static_cast<std::int16_t>(product);
+    std::int16_t* const coefficients = job.blocks + b * job.block_step;
+    std::uint8_t* const out = job.out + b * job.out_step;
+    int any = 0;
+    for (int i = 1; i < 64; ++i) any |= coefficients[i];
+    if (any == 0) {
+      samples |= fill_flat_block(job, coefficients, out);
+      continue;
     }
+    std::int16_t block[64];
+    for (int i = 0; i < 64; ++i)
+      block[i] = static_cast<std::int16_t>(coefficients[i] * job.quantizers[i]);
+    std::fill_n(coefficients, 64, std::int16_t{0});
     idct_pass<idct_first_shift>(block, block);
     idct_pass<idct_second_shift>(block, block);
     std::uint8_t bytes[64];
@@ -72,11 +76,9 @@ inline bool idct(const IdctJob& job) {
       samples |= block[i] + 512;
       bytes[i] = to_byte(block[i] + 128);
     }
-    for (int y = 0; y < 8; ++y) {
-      std::copy_n(bytes + 8 * y, 8, job.out + b * job.out_step + y * job.out_stride);
-    }
+    for (int y = 0; y < 8; ++y) std::copy_n(bytes + 8 * y, 8, out + y * job.out_stride);
   }
-  return products >> 15 == 0 && samples >> 10 == 0;
+  return samples >> 10 == 0;
 }
 
 inline void upsample(const UpsampleJob& given) {

@@ -10,16 +10,12 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail::jpeg {
 
-// The table's place in `scan`, or -1.
-inline int add_table(Scan& scan, const JHUFF_TBL* const* tables, int number, bool dc) {
-  if (number < 0 || number >= NUM_HUFF_TBLS || tables[number] == nullptr) return -1;
-  HuffmanSpec& spec = scan.tables[scan.table_count];
+inline bool read_table(const JHUFF_TBL* const* tables, int number, bool dc, HuffmanSpec& spec) {
+  if (number < 0 || number >= NUM_HUFF_TBLS || tables[number] == nullptr) return false;
   spec.dc = dc;
   std::copy_n(tables[number]->bits + 1, 16, spec.counts);
   std::copy_n(tables[number]->huffval, 256, spec.values);
-  const auto place = static_cast<int>(std::find(scan.tables, &spec, spec) - scan.tables);
-  if (place == scan.table_count) ++scan.table_count;
-  return spec.valid() ? place : -1;
+  return spec.valid();
 }
 
 inline bool read_component(const jpeg_decompress_struct& header, int c, Scan& scan) {
@@ -35,9 +31,14 @@ inline bool read_component(const jpeg_decompress_struct& header, int c, Scan& sc
     any |= quantizers->quantval[i];
     scan.quantizers[c][i] = static_cast<std::int16_t>(quantizers->quantval[i]);
   }
-  scan.dc_table[c] = add_table(scan, header.dc_huff_tbl_ptrs, component.dc_tbl_no, true);
-  scan.ac_table[c] = add_table(scan, header.ac_huff_tbl_ptrs, component.ac_tbl_no, false);
-  return any <= INT16_MAX && scan.dc_table[c] >= 0 && scan.ac_table[c] >= 0;
+  CodingSpec& spec = scan.codings[scan.coding_count];
+  if (!read_table(header.dc_huff_tbl_ptrs, component.dc_tbl_no, true, spec.dc) ||
+      !read_table(header.ac_huff_tbl_ptrs, component.ac_tbl_no, false, spec.ac)) {
+    return false;
+  }
+  scan.coding[c] = static_cast<int>(std::find(scan.codings, &spec, spec) - scan.codings);
+  if (scan.coding[c] == scan.coding_count) ++scan.coding_count;
+  return any <= INT16_MAX;
 }
 
 // `header` is as jpeg_read_header left it. False for every file that jpeg_start_decompress would
@@ -61,7 +62,7 @@ inline bool read_scan(const jpeg_decompress_struct& header, Scan& scan) {
   // libjpeg does not interpolate chroma that is one or two samples wide.
   if (scan.sampling.width == 2 && scan.size.width <= 4) return false;
 
-  scan.table_count = 0;
+  scan.coding_count = 0;
   for (int c = 0; c < scan.components; ++c) {
     if (!read_component(header, c, scan)) return false;
   }

@@ -12,7 +12,7 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail::jpeg {
 
-inline constexpr int most_tables = 6;
+inline constexpr int most_components = 3;
 inline constexpr int most_mcu_blocks = 6;
 
 struct Scan {
@@ -24,18 +24,25 @@ struct Scan {
   // In MCUs, or 0.
   int restart_interval = 0;
 
-  int table_count = 0;
-  HuffmanSpec tables[most_tables];
+  // No two are alike, so components may share one.
+  int coding_count = 0;
+  CodingSpec codings[most_components];
   // By component. The quantizers are in row order, and at most 32767.
-  int dc_table[3] = {};
-  int ac_table[3] = {};
+  int coding[3] = {};
   std::int16_t quantizers[3][64] = {};
 
   int luma_blocks() const { return sampling.width * sampling.height; }
   int mcu_blocks() const { return luma_blocks() + components - 1; }
   int component_of(int block) const { return std::max(block - luma_blocks() + 1, 0); }
+  int coding_of(int block) const { return coding[component_of(block)]; }
   int mcus_across() const { return (size.width - 1) / (8 * sampling.width) + 1; }
   int mcus() const { return mcus_across() * ((size.height - 1) / (8 * sampling.height) + 1); }
+  // Not 0, and the same for scans whose MCUs have the same codings in the same order.
+  int layout() const {
+    int digits = 0;
+    for (int b = 0; b < mcu_blocks(); ++b) digits = 4 * digits + coding_of(b) + 1;
+    return digits;
+  }
   int intervals() const { return restart_interval > 0 ? (mcus() - 1) / restart_interval + 1 : 1; }
 };
 
@@ -53,7 +60,13 @@ struct Checkpoint {
 
   std::uint64_t pack() const {
     const auto field = [&](int c) { return static_cast<std::uint64_t>(dc[c]) + 1024; };
-    return bit | field(0) << 31 | field(1) << 42 | field(2) << 53;
+    return pack(bit, field(0), field(1), field(2));
+  }
+
+  // Each predictor has had 1024 added.
+  static std::uint64_t pack(std::uint64_t bit, std::uint64_t y, std::uint64_t cb,
+                            std::uint64_t cr) {
+    return bit | y << 31 | cb << 42 | cr << 53;
   }
 
   static Checkpoint unpack(std::uint64_t word) {

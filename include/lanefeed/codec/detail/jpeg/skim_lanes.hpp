@@ -1,35 +1,54 @@
-// Finds where a stream's blocks end, without decoding their coefficients, at four places at once.
+// Finds where a stream's blocks end, without decoding their coefficients, at several places at
+// once.
 //
-// A lane is a state machine with no branch for the end of a block. One look-up passes over up to
-// three symbols, since only their lengths and runs of zeros matter.
+// A lane is a state machine with no branch for the end of a block. One look-up passes over several
+// symbols, since only their lengths and runs of zeros matter.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
-#include "lanefeed/codec/detail/jpeg/coefficient_lanes.hpp"
+#include "lanefeed/codec/detail/jpeg/opaque.hpp"
+#include "lanefeed/codec/detail/jpeg/scan.hpp"
+#include "lanefeed/codec/detail/jpeg/skim_steps.hpp"
+#include "lanefeed/codec/detail/jpeg/stream.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail::jpeg {
 
-// A bit position, above three bits for the block within its MCU, above eight for the coefficients
-// passed. To those the end-of-block code adds 128, and an irregular code 192.
+// The upper half is a byte of the stream, and the lowest eight bits count bits from there. Between
+// them is the state. Each block of an MCU has 256 of those:
+//
+//   0 to 62      the block before it has met its end-of-block code
+//   63 to 126    63 more than the coefficients passed
+//   127          all 64 are passed
+//   128 to 143   it is irregular: more are passed, or a code is
+//   144 to 207   as 63 to 126, and the ones that start a long code are passed too
 using Mark = std::uint64_t;
 
-inline constexpr int mark_state_bits = 11;
-constexpr Mark mark_at(std::uint64_t bit) { return bit << mark_state_bits; }
-constexpr std::uint64_t bit_of(Mark mark) { return mark >> mark_state_bits; }
-// 1 or 0, without a branch.
-constexpr unsigned ends_regularly(Mark mark) {
-  return static_cast<unsigned>((mark & 255) == 64) | static_cast<unsigned>((mark & 192) == 128);
+inline constexpr int block_start_state = 63;
+inline constexpr int irregular_state = 128;
+// Of the states that are logged, only the irregular ones have this bit.
+inline constexpr Mark irregular_mark = irregular_state << SkimSteps::state_shift;
+
+// By default, at the start of an MCU.
+constexpr Mark mark_at(std::uint64_t bit, std::size_t state = block_start_state) {
+  return bit / 8 << 32 | state << SkimSteps::state_shift | bit % 8;
 }
+constexpr std::uint64_t bit_of(Mark mark) { return (mark >> 32) * 8 + mark % 256; }
 
 class SkimLanes {
  public:
+  // As many as have their cursors in registers.
+#ifdef __aarch64__
+  static constexpr int lanes = 6;
+#else
   static constexpr int lanes = 4;
-  // Lanes are checked after each round, so a log needs this much room past its end.
-  static constexpr int round_steps = 3;
+#endif
+  // Lanes are checked and refilled after each round, so a log needs this much room past its end.
+  static constexpr int round_steps = 4;
 
   // It writes the mark at the end of each block into its log, until it reaches either limit.
   struct Lane {
@@ -41,171 +60,153 @@ class SkimLanes {
     bool stopped() const { return mark >= mark_limit || log >= log_limit; }
   };
 
+  // A limit that lets a lane log every block that ends by `bit`.
+  static constexpr Mark limit_after(std::uint64_t bit) { return (bit / 8 + 1) << 32; }
+
+ private:
+  // For each state: the next step's table, and what turns a block's end into the next one's start.
+  // These are first in the object, where their offsets cost nothing.
+  static constexpr int states = most_mcu_blocks * 256 + block_start_state;
+  const std::uint16_t* tables_[states] = {};
+  Mark fixes_[states] = {};
+  std::size_t log_bytes_[states] = {};
+
+ public:
   Lane lane[lanes] = {};
 
-  void prepare(const Scan& scan, const CoefficientLanes& codes, const Stream& stream) {
-    stream_ = stream.data();
-    for (int t = 0; t < scan.table_count; ++t) {
-      if (t < tables_built_ && codes_[t].spec() == scan.tables[t]) continue;
-      codes_[t] = codes.code(t);
-      fill_tables(t);
-    }
-    tables_built_ = std::max(tables_built_, scan.table_count);
+  SkimLanes() = default;
+  SkimLanes(const SkimLanes&) = delete;
+  SkimLanes& operator=(const SkimLanes&) = delete;
 
-    const auto table = [](int t) { return static_cast<std::uint16_t>(t << table_bits); };
+  void prepare(const Scan& scan, const Stream& stream) {
+    stream_ = stream.data();
+    scan_ = &scan;
+    for (int i = 0; i < scan.coding_count; ++i) {
+      if (codings_[i].assign(scan.codings[i])) steps_[i].fill(codings_[i]);
+    }
+    if (scan.layout() == layout_) return;
+    layout_ = scan.layout();
     for (int b = 0; b < scan.mcu_blocks(); ++b) {
-      const int c = scan.component_of(b);
+      const int start = 256 * b + block_start_state;
       const int next = (b + 1) % scan.mcu_blocks();
-      State* const states = states_ + 256 * b;
-      states[0] = {0, table(2 * scan.dc_table[c]), 0};
-      // Near a block's end, what follows a symbol may belong to the next block.
-      std::fill(states + 1, states + 64 - longest_lead,
-                State{0, table(2 * scan.ac_table[c] + 1), 0});
-      std::fill(states + 64 - longest_lead, states + 64, State{0, table(2 * scan.ac_table[c]), 0});
-      const std::uint16_t dc = table(2 * scan.dc_table[scan.component_of(next)]);
-      for (int passed = 64; passed < 256; ++passed) {
-        states[passed] = {static_cast<std::int16_t>(256 * (next - b) - passed), dc, sizeof(Mark)};
+      for (int passed = 0; passed < 256; ++passed) {
+        const auto set = [&](const std::uint16_t* table, int change, std::size_t log_bytes) {
+          tables_[start + passed] = table;
+          fixes_[start + passed] = static_cast<Mark>(change) << SkimSteps::state_shift;
+          log_bytes_[start + passed] = log_bytes;
+        };
+        if (passed < 64) {
+          set(steps_[scan.coding_of(b)].table(passed), 0, 0);
+        } else if (is_inside_code(start + passed)) {
+          set(steps_[scan.coding_of(b)].rest(), -SkimSteps::into_code, 0);
+        } else {
+          set(steps_[scan.coding_of(next)].table(0), 256 * (next - b) - passed, sizeof(Mark));
+        }
       }
     }
   }
 
-  // Skims until some lane has stopped. None has at the start.
+  const Coding& coding(int i) const { return codings_[i]; }
+
+  // Skims until some lane has stopped, or met a rare symbol. None has stopped at the start.
   LANEFEED_ALWAYS_INLINE void run() {
-    Cursor a = load(lane[0].mark, lane[0].log);
-    Cursor b = load(lane[1].mark, lane[1].log);
-    Cursor c = load(lane[2].mark, lane[2].log);
-    Cursor d = load(lane[3].mark, lane[3].log);
-    do {
-      fill(a);
-      fill(b);
-      fill(c);
-      fill(d);
-#pragma GCC unroll 4
-      for (int i = 0; i < round_steps; ++i) {
-        step(a);
-        step(b);
-        step(c);
-        step(d);
-      }
-    } while (within(a, lane[0]) && within(b, lane[1]) && within(c, lane[2]) && within(d, lane[3]));
-    store(a, lane[0]);
-    store(b, lane[1]);
-    store(c, lane[2]);
-    store(d, lane[3]);
+    stuck_ = -1;
+    resume(std::make_integer_sequence<int, lanes>());
+    if (stuck_ >= 0) lane[stuck_].mark = step_slowly(lane[stuck_].mark);
   }
 
   // One place alone. `bit` starts an MCU, and is not past the stream's end.
   void skim_mcu(std::uint64_t bit, Mark* log, int blocks) const {
-    for (Cursor cursor = load(mark_at(bit), log); cursor.log < log + blocks; step(cursor)) {
-      fill(cursor);
+    for (Cursor cursor = {0, mark_at(bit), log}; cursor.log < log + blocks;) {
+      refill(cursor);
+      bool stepped = true;
+      for (int i = 0; stepped && i < round_steps && cursor.log < log + blocks; ++i)
+        stepped = step(cursor);
+      if (!stepped) cursor.mark = step_slowly(cursor.mark);
     }
   }
 
  private:
-  static constexpr int table_bits = 11;
-  // The most coefficients that a step passes before its last symbol.
-  static constexpr int longest_lead = 12;
-  // A step's last code ends within the table's bits, and at most 11 bits follow it.
-  static_assert((round_steps - 1) * (table_bits + 11) + table_bits <= 57);
-
-  // What the low bits of a mark call for. `fix` turns a block's end into the next one's start.
-  struct alignas(8) State {
-    std::int16_t fix;
-    std::uint16_t table;
-    std::uint16_t log_bytes;
-  };
-
+  // The mark counts the bits used of `word`.
   struct Cursor {
+    std::uint64_t word;
     Mark mark;
     Mark* log;
-    std::size_t table;
-    std::uint64_t bits;
   };
 
-  // What a symbol adds to a mark.
-  static unsigned increment(const Symbol& symbol) {
-    const int advance = symbol.kind == Symbol::coefficient    ? symbol.advance
-                        : symbol.kind == Symbol::end_of_block ? 128
-                                                              : 192;
-    return static_cast<unsigned>(mark_at(symbol.length + symbol.size)) + advance;
+  LANEFEED_ALWAYS_INLINE static std::size_t state_of(Mark mark) {
+    return static_cast<std::uint32_t>(mark) >> SkimSteps::state_shift;
   }
 
-  // Table 2t has one symbol in each step, and table 2t + 1 as many as fit. A step of 0 is a code
-  // that is too long for them.
-  void fill_tables(int t) {
-    constexpr unsigned size = 1 << table_bits;
-    std::uint16_t* const single = steps_ + 2 * t * size;
-    std::uint8_t lengths[size];
-    unsigned filled = 0;
-    codes_[t].for_each(table_bits, [&](int /*code*/, const Symbol& symbol) {
-      const unsigned span = size >> symbol.length;
-      std::fill_n(single + filled, span, static_cast<std::uint16_t>(increment(symbol)));
-      std::fill_n(lengths + filled, span, static_cast<std::uint8_t>(symbol.length));
-      filled += span;
-    });
-    std::fill(single + filled, single + size, std::uint16_t{0});
-    std::fill(lengths + filled, lengths + size, std::uint8_t{16});
-    if (codes_[t].spec().dc) return;
-
-    for (unsigned bits = 0; bits < size; ++bits) {
-      unsigned sum = single[bits];
-      for (int more = 0; more < 2; ++more) {
-        const unsigned used = sum >> mark_state_bits;
-        const unsigned next = (bits << used) % size;
-        const unsigned fits = static_cast<unsigned>(used + lengths[next] <= table_bits) &
-                              static_cast<unsigned>(sum % 256 <= longest_lead);
-        sum += single[next] * fits;
-      }
-      single[size + bits] = static_cast<std::uint16_t>(sum);
-    }
+  static bool is_inside_code(std::size_t state) {
+    return state % 256 - (block_start_state + SkimSteps::into_code) < 64;
   }
 
-  LANEFEED_ALWAYS_INLINE const State& state(Mark mark) const { return states_[mark % mark_at(1)]; }
-
-  LANEFEED_ALWAYS_INLINE Cursor load(Mark mark, Mark* log) const {
-    return {mark, log, state(mark).table, 0};
+  template <int... I>
+  LANEFEED_ALWAYS_INLINE void resume(std::integer_sequence<int, I...> all) {
+    take_turns(all, Cursor{0, lane[I].mark, lane[I].log}...);
   }
 
-  LANEFEED_ALWAYS_INLINE static void store(const Cursor& cursor, Lane& to) {
-    to.mark = cursor.mark;
-    to.log = cursor.log;
+  // It calls nothing, and its cursors are no array, so that they stay in registers.
+  template <int... I, class... Cursors>
+  LANEFEED_ALWAYS_INLINE void take_turns(std::integer_sequence<int, I...> /*lanes*/,
+                                         Cursors... cursors) {
+    static_assert(round_steps == 4);
+    do {
+      (refill(cursors), ...);
+    } while ((turn(I, cursors) && ...) && (turn(I, cursors) && ...) && (turn(I, cursors) && ...) &&
+             (turn(I, cursors) && ...) &&
+             ((cursors.mark < lane[I].mark_limit && cursors.log < lane[I].log_limit) && ...));
+    ((lane[I].mark = cursors.mark, lane[I].log = cursors.log), ...);
   }
 
-  LANEFEED_ALWAYS_INLINE static bool within(const Cursor& cursor, const Lane& limits) {
-    return cursor.mark < limits.mark_limit && cursor.log < limits.log_limit;
+  LANEFEED_ALWAYS_INLINE bool turn(int i, Cursor& cursor) {
+    if (__builtin_expect(step(cursor), 1)) return true;
+    stuck_ = i;
+    return false;
   }
 
-  LANEFEED_ALWAYS_INLINE void fill(Cursor& cursor) const {
-    cursor.bits = bits_at(stream_, bit_of(cursor.mark));
+  LANEFEED_ALWAYS_INLINE void refill(Cursor& cursor) const {
+    const Mark whole_bytes = cursor.mark & 56;
+    cursor.mark += (whole_bytes << 29) - whole_bytes;
+    cursor.word = bytes_at(stream_ + (cursor.mark >> 32), 0);
   }
 
-  LANEFEED_ALWAYS_INLINE void step(Cursor& cursor) const {
-    const std::uint64_t added = steps_[cursor.table + (cursor.bits >> (64 - table_bits))];
-    if (__builtin_expect(added != 0, 1)) {
-      cursor.mark += added;
-      cursor.bits <<= bit_of(added);
-    } else {
-      cursor.mark = long_step(cursor.mark);
-      fill(cursor);
-    }
+  // A block's end is logged by the step after it. False if the step overflows, and has only logged.
+  LANEFEED_ALWAYS_INLINE bool step(Cursor& cursor) const {
+    std::size_t state = state_of(cursor.mark);
+    const std::uint64_t index = cursor.word << cursor.mark % 64 >> (64 - SkimSteps::table_bits);
     // The next step overwrites this, unless the block has ended.
     *cursor.log = cursor.mark;
-    const State& now = state(cursor.mark);
-    cursor.log = reinterpret_cast<Mark*>(reinterpret_cast<char*>(cursor.log) + now.log_bytes);
-    cursor.mark += static_cast<Mark>(std::int64_t{now.fix});
-    cursor.table = now.table;
+    cursor.log =
+        reinterpret_cast<Mark*>(reinterpret_cast<char*>(cursor.log) + element(log_bytes_, state));
+    const Mark added = element(tables_, state)[index];
+    cursor.mark += element(fixes_, state);
+    cursor.mark = opaque(cursor.mark) + added;
+    if (__builtin_expect((opaque(cursor.mark) & SkimSteps::overflow) == 0, 1)) return true;
+    cursor.mark -= added + element(fixes_, state);
+    return false;
   }
 
-  [[gnu::noinline]] Mark long_step(Mark mark) const {
-    const HuffmanCode& code = codes_[state(mark).table >> (table_bits + 1)];
-    return mark + increment(code.find(bits_at(stream_, bit_of(mark))));
+  // One symbol of any kind, in place of a step that has overflowed.
+  [[gnu::noinline]] Mark step_slowly(Mark mark) const {
+    std::size_t state = state_of(mark + fixes_[state_of(mark)]);
+    const Coding& coding = codings_[scan_->coding_of(static_cast<int>(state / 256))];
+    std::uint64_t bit = bit_of(mark);
+    if (is_inside_code(state_of(mark))) bit -= SkimSteps::leading_ones(coding.ac);
+    const HuffmanCode& codes = state % 256 == block_start_state ? coding.dc : coding.ac;
+    const Symbol symbol = codes.find(bits_at(stream_, bit));
+    if (symbol.kind == Symbol::irregular) state = state / 256 * 256 + irregular_state;
+    return mark_at(bit, state) + SkimSteps::step_of(symbol);
   }
 
+  int stuck_ = 0;
   const std::uint8_t* stream_ = nullptr;
-  State states_[most_mcu_blocks * 256] = {};
-  std::uint16_t steps_[2 * most_tables << table_bits] = {};
-  HuffmanCode codes_[most_tables];
-  int tables_built_ = 0;
+  const Scan* scan_ = nullptr;
+  SkimSteps steps_[most_components];
+  Coding codings_[most_components];
+  // What the states are laid out for.
+  int layout_ = 0;
 };
 
 }  // namespace detail::jpeg

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "lanefeed/codec/detail/jpeg/scan.hpp"
+#include "lanefeed/codec/detail/jpeg/stuffing.hpp"
 #include "lanefeed/core/detail/buffer.hpp"
 #include "lanefeed/core/span.hpp"
 
@@ -32,8 +33,8 @@ class Stream {
   // Decoders check their place only now and then, and may read this far past the end.
   static constexpr std::size_t overrun_bytes = 16384;
 
-  // `coded` runs from the scan's first byte to the file's last. False unless it has exactly the
-  // restart markers that it should, and then the end marker.
+  // `coded` runs from the scan's first byte to the file's last, and the header's zero is before it.
+  // False unless it has exactly the restart markers that it should, and then the end marker.
   bool assign(const Scan& scan, Bytes coded) {
     // A block takes two bits at least, which bounds the memory that a header can call for.
     const std::size_t blocks = static_cast<std::size_t>(scan.mcus()) * scan.mcu_blocks();
@@ -46,8 +47,10 @@ class Stream {
     std::uint8_t* out = begin;
     const std::uint8_t* in = coded.data();
     for (int interval = 0; interval < intervals;) {
-      const auto* found = static_cast<const std::uint8_t*>(std::memchr(in, 0xFF, coded.end() - in));
-      if (found == nullptr || found + 1 == coded.end()) return false;
+      copy_unstuffed(in, coded.end(), out);
+      const auto* found =
+          static_cast<const std::uint8_t*>(std::memchr(in - 1, 0xFF, coded.end() - in));
+      if (found == nullptr) return false;
       std::memcpy(out, in, found + 1 - in);
       out += found + 1 - in;
       in = found + 2;

@@ -1,9 +1,9 @@
-// The first pass over a stream: checks every symbol, and notes the checkpoints.
+// The first pass over a stream: checks every symbol from the top, and notes where each MCU starts.
 //
-// To keep four lanes busy, each skims a quarter of the stream. Restart markers say where those
-// start. Without them a lane guesses that an MCU starts where its quarter does. It is wrong, but a
-// Huffman decoder soon falls into step. A walk from the top then follows the true MCUs: it skims
-// them itself until it meets one that a lane has logged, and from there on trusts that log.
+// To keep all lanes busy, each skims a part of the stream. Restart markers say where those start.
+// Without them a lane guesses that an MCU starts where its part does. It is wrong, but a Huffman
+// decoder soon falls into step. A walk from the top then follows the true MCUs: it skims them
+// itself until it meets one that a lane has logged, and from there on trusts that log.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include <cstdint>
 
 #include "lanefeed/codec/detail/jpeg/block_kernels.hpp"
+#include "lanefeed/codec/detail/jpeg/mcu_walk.hpp"
 #include "lanefeed/core/detail/buffer.hpp"
 
 LANEFEED_BEGIN_NAMESPACE
@@ -18,23 +19,24 @@ namespace detail::jpeg {
 
 class Survey {
  public:
-  // `codes` is prepared for the scan. Fills `checkpoints`, or returns false for an irregular
-  // stream.
-  bool run(const Scan& scan, const Stream& stream, const CoefficientLanes& codes,
-           const BlockKernels& kernels, int spacing, std::uint64_t* checkpoints) {
+  // Gives each of the first `mcus` MCUs a checkpoint, or returns false if one of them is irregular.
+  // Nothing after them changes the answer.
+  bool run(const Scan& scan, const Stream& stream, const BlockKernels& kernels, int mcus,
+           std::uint64_t* checkpoints) {
     scan_ = &scan;
     stream_ = &stream;
-    codes_ = &codes;
+    skim_ = kernels.skim;
     blocks_ = scan.mcu_blocks();
-    spacing_ = spacing;
-    next_checkpoint_ = checkpoints;
-    until_checkpoint_ = 0;
-    skimmer_.prepare(scan, codes, stream);
+    mcus_ = mcus;
+    interval_mcus_ = scan.restart_interval > 0 ? scan.restart_interval : scan.mcus();
+    skimmer_.prepare(scan, stream);
+    walk_.start(scan, stream, skimmer_, checkpoints);
 
-    // Too few restart intervals would leave lanes idle, so each is then skimmed in quarters.
-    if (scan.intervals() >= lanes) return by_intervals(kernels);
-    for (int interval = 0; interval < scan.intervals(); ++interval) {
-      if (!by_quarters(kernels, interval)) return false;
+    // Too few restart intervals would leave lanes idle, so each is then skimmed in parts.
+    const int intervals = (mcus - 1) / interval_mcus_ + 1;
+    if (intervals >= lanes) return by_intervals(intervals);
+    for (int interval = 0; interval < intervals; ++interval) {
+      if (!by_parts(interval)) return false;
     }
     return true;
   }
@@ -46,23 +48,23 @@ class Survey {
   static constexpr int lanes = SkimLanes::lanes;
   static constexpr std::size_t log_slack = SkimLanes::round_steps + 1;
 
-  int mcus_of(int interval) const {
-    const int length = scan_->restart_interval > 0 ? scan_->restart_interval : scan_->mcus();
-    return std::min(length, scan_->mcus() - interval * length);
+  // How many of the first `mcus` are in an interval.
+  int share_of(int mcus, int interval) const {
+    return std::min(interval_mcus_, mcus - interval * interval_mcus_);
   }
 
   // A log starts with the mark where its first block does.
   static Lane start_lane(std::uint64_t bit, std::uint64_t end, Mark* log, std::size_t blocks) {
     *log = mark_at(bit);
-    return {mark_at(bit), log + 1, mark_at(end + 1), log + 1 + blocks};
+    return {mark_at(bit), log + 1, SkimLanes::limit_after(end), log + 1 + blocks};
   }
 
   // `next(i)` is told that lane i has stopped, and starts it again or returns false. A lane with no
   // work left skims the top of the stream in vain, which costs no more than leaving it out.
   template <class Next>
-  void skim(const BlockKernels& kernels, const Next& next) {
+  void skim(const Next& next) {
     bool idle[lanes] = {};
-    for (int busy = lanes;; kernels.skim(skimmer_)) {
+    for (int busy = lanes;; skim_(skimmer_)) {
       for (int i = 0; i < lanes; ++i) {
         while (skimmer_.lane[i].stopped()) {
           if (!idle[i] && next(i)) continue;
@@ -74,122 +76,115 @@ class Survey {
     }
   }
 
-  bool by_quarters(const BlockKernels& kernels, int interval) {
-    const std::uint64_t begin = stream_->start(interval);
+  // Where the wanted MCUs end is only known once they are skimmed. So it takes their share of the
+  // bits and a little more, and goes on from there if that was too little.
+  bool by_parts(int interval) {
     const std::uint64_t end = stream_->start(interval + 1);
-    int left = mcus_of(interval);
-    const std::uint64_t quarter = (end - begin) / lanes;
-    const auto blocks = static_cast<std::size_t>(
-        std::min(static_cast<std::uint64_t>(left) * blocks_, quarter / 2 + 1));
-    const std::size_t stride = 1 + blocks + log_slack;
-    Mark* const logs = logs_.reserve(lanes * stride);
-    for (int i = 0; i < lanes; ++i) {
-      const std::uint64_t bit = begin + i * quarter;
-      skimmer_.lane[i] = start_lane(bit, bit + quarter, logs + i * stride, blocks);
-    }
-    const Mark* log_ends[lanes];
-    skim(kernels, [&](int i) {
-      log_ends[i] = skimmer_.lane[i].log;
-      return false;
-    });
-
-    here_ = {begin, {}};
-    for (int i = 0; i < lanes; ++i) {
-      for (const Mark* log = logs + i * stride; left > 0 && log_ends[i] - log > blocks_;) {
-        if (bit_of(*log) < here_.bit) {
-          log += blocks_;
-          continue;
-        }
-        if (!(bit_of(*log) == here_.bit ? pass_mcu(log + 1) : skim_mcu(end))) return false;
-        --left;
+    const std::uint64_t margin = (end - stream_->start(interval)) / 32 + 64;
+    const int unwanted = share_of(scan_->mcus(), interval) - share_of(mcus_, interval);
+    walk_.restart(stream_->start(interval));
+    for (int left = share_of(mcus_, interval); left > 0;) {
+      if (walk_.bit() >= end) return false;
+      const std::uint64_t rest = end - walk_.bit();
+      if (!pass_stretch(std::min(rest * left / (left + unwanted) + margin, rest), end, left)) {
+        return false;
       }
-    }
-    for (; left > 0; --left) {
-      if (!skim_mcu(end)) return false;
     }
     return ends_interval(interval);
   }
 
-  bool by_intervals(const BlockKernels& kernels) {
-    const int intervals = scan_->intervals();
-    const std::size_t stride = 1 + static_cast<std::size_t>(mcus_of(0)) * blocks_ + log_slack;
+  // Takes the walk past the next `bits` bits, or through the MCUs that are `left`.
+  bool pass_stretch(std::uint64_t bits, std::uint64_t end, int& left) {
+    const std::uint64_t begin = walk_.bit();
+    const std::uint64_t part = bits / lanes;
+    const auto blocks = static_cast<std::size_t>(
+        std::min(static_cast<std::uint64_t>(left) * blocks_, part / 2 + 1));
+    const std::size_t stride = 1 + blocks + log_slack;
+    Mark* const logs = logs_.reserve(lanes * stride);
+    for (int i = 0; i < lanes; ++i) {
+      const std::uint64_t bit = begin + i * part;
+      skimmer_.lane[i] = start_lane(bit, bit + part, logs + i * stride, blocks);
+    }
+    const Mark* log_ends[lanes];
+    skim([&](int i) {
+      log_ends[i] = skimmer_.lane[i].log;
+      return false;
+    });
+
+    const auto pass_unlogged = [&] {
+      const int passed = walk_.pass_unlogged(left, end);
+      left -= passed;
+      return passed > 0;
+    };
+    for (int i = 0; i < lanes; ++i) {
+      for (const Mark* log = logs + i * stride; left > 0 && log_ends[i] - log > blocks_;) {
+        if (bit_of(*log) < walk_.bit()) {
+          log += blocks_;
+        } else if (bit_of(*log) > walk_.bit()) {
+          if (!pass_unlogged()) return false;
+        } else {
+          const int logged = std::min(static_cast<int>((log_ends[i] - log - 1) / blocks_), left);
+          if (!walk_.pass_logged(log + 1, logged)) return false;
+          left -= logged;
+          break;
+        }
+      }
+    }
+    while (left > 0 && walk_.bit() < begin + bits) {
+      if (!pass_unlogged()) return false;
+    }
+    return true;
+  }
+
+  bool by_intervals(int intervals) {
+    const std::size_t stride = 1 + static_cast<std::size_t>(interval_mcus_) * blocks_ + log_slack;
     Mark* const logs = logs_.reserve(intervals * stride);
     int next = 0;
     bool complete = true;
     std::fill_n(skimmer_.lane, lanes, Lane{0, logs, 0, logs});
-    skim(kernels, [&](int i) {
+    skim([&](int i) {
       Lane& lane = skimmer_.lane[i];
       complete = complete && lane.log >= lane.log_limit;
       if (next == intervals) return false;
       lane = start_lane(stream_->start(next), stream_->start(next + 1), logs + next * stride,
-                        static_cast<std::size_t>(mcus_of(next)) * blocks_);
+                        static_cast<std::size_t>(share_of(mcus_, next)) * blocks_);
       ++next;
       return true;
     });
     if (!complete) return false;
 
     for (int interval = 0; interval < intervals; ++interval) {
-      here_ = {stream_->start(interval), {}};
-      const Mark* log = logs + interval * stride + 1;
-      for (int left = mcus_of(interval); left > 0; --left, log += blocks_) {
-        if (!pass_mcu(log)) return false;
+      walk_.restart(stream_->start(interval));
+      if (!walk_.pass_logged(logs + interval * stride + 1, share_of(mcus_, interval)) ||
+          !ends_interval(interval)) {
+        return false;
       }
-      if (!ends_interval(interval)) return false;
     }
     return true;
   }
 
-  // Only the last interval may have stray bytes after it, which libjpeg never looks at.
+  // Stray bytes after an interval are irregular only before another, since libjpeg looks no further
+  // than it must.
   bool ends_interval(int interval) const {
     const std::uint64_t end = stream_->start(interval + 1);
-    return here_.bit <= end && (end - here_.bit < 8 || interval + 1 == scan_->intervals());
-  }
-
-  bool skim_mcu(std::uint64_t end) {
-    if (here_.bit >= end) return false;
-    skimmer_.skim_mcu(here_.bit, spare_log_, blocks_);
-    return pass_mcu(spare_log_);
-  }
-
-  // `ends` has the marks of the MCU that starts at `here_`.
-  bool pass_mcu(const Mark* ends) {
-    if (until_checkpoint_-- == 0) {
-      if (!here_.fits()) return false;
-      *next_checkpoint_++ = here_.pack();
-      until_checkpoint_ = spacing_ - 1;
-    }
-    unsigned regular = 1;
-    std::uint64_t bit = here_.bit;
-    const auto pass_block = [&](int c) {
-      const int sum = here_.dc[c] + codes_->peek(scan_->dc_table[c], bits_at(stream_->data(), bit));
-      here_.dc[c] = static_cast<std::int16_t>(sum);
-      regular &= ends_regularly(*ends);
-      bit = bit_of(*ends++);
-    };
-    for (int b = scan_->luma_blocks(); b > 0; --b) pass_block(0);
-    if (scan_->components == 3) {
-      pass_block(1);
-      pass_block(2);
-    }
-    here_.bit = bit;
-    return regular != 0;
+    return walk_.bit() <= end &&
+           (end - walk_.bit() < 8 || mcus_ <= (interval + 1) * interval_mcus_);
   }
 
   static constexpr std::size_t spare_blocks = 64;
 
   SkimLanes skimmer_;
+  McuWalk walk_;
   Buffer<Mark> logs_;
   Mark spare_log_[1 + spare_blocks + log_slack] = {};
 
   const Scan* scan_ = nullptr;
   const Stream* stream_ = nullptr;
-  const CoefficientLanes* codes_ = nullptr;
+  void (*skim_)(SkimLanes& lanes) = nullptr;
   int blocks_ = 0;
-  int spacing_ = 0;
-  // The walk.
-  Checkpoint here_;
-  std::uint64_t* next_checkpoint_ = nullptr;
-  int until_checkpoint_ = 0;
+  // Those wanted, and those from one restart to the next.
+  int mcus_ = 0;
+  int interval_mcus_ = 0;
 };
 
 }  // namespace detail::jpeg

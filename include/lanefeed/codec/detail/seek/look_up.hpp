@@ -24,7 +24,8 @@ inline int checkpoint_spacing(const jpeg::Scan& scan, std::size_t file_bytes) {
   return scan.restart_interval > 0 && scan.restart_interval <= spacing ? scan.mcus() : spacing;
 }
 
-// `decoder` has `file` open. False for an irregular stream. The store must outlive the last `read`.
+// `decoder` has `file` open. False if its stream is known to be irregular. The store must outlive
+// the last `read`.
 inline bool look_up(Store& store, Bytes file, jpeg::BaselineDecoder& decoder) {
   const int spacing = checkpoint_spacing(decoder.scan(), file.size());
   const std::size_t count = jpeg::checkpoint_count(decoder.scan(), spacing);
@@ -32,6 +33,8 @@ inline bool look_up(Store& store, Bytes file, jpeg::BaselineDecoder& decoder) {
   Record record;
   if (store.find(image, count, decoder.checkpoint_room(spacing), record)) {
     decoder.use(record, spacing);
+  } else if (store.is_too_full_for(count)) {
+    return true;  // nothing would be kept, so the decoder need survey only as far as its window
   } else {
     record = decoder.survey(spacing);
     store.add(image, record);

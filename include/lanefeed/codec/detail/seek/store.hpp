@@ -17,7 +17,8 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail::seek {
 
-// `find`, `add` and `stats` are thread-safe. The rest is set before the store is shared.
+// `find`, `add`, `is_too_full_for` and `stats` are thread-safe. The rest is set before the store is
+// shared.
 class Store {
  public:
   // Smaller files are left to libjpeg: their tables would take longer to build than a window
@@ -70,6 +71,13 @@ class Store {
     } else {
       memory_.add(image, record);
     }
+  }
+
+  // Whether it is known to be full, and is sure to turn down a record of `count` checkpoints too.
+  bool is_too_full_for(std::size_t count) {
+    const std::uint64_t bytes = count * sizeof(std::uint64_t);
+    if (shared_) return shared_->full() && shared_->bytes() + bytes > shared_->max_bytes();
+    return memory_.full() && memory_.bytes() + bytes > budget().max_bytes();
   }
 
   SeekIndexStats stats() const {
