@@ -3,18 +3,21 @@
 option(LANEFEED_TEST_ARM_CPUS "Run the tests on every CPU model below (for aarch64.cmake)" OFF)
 
 function(_lanefeed_add_emulated_test name target cpu isas)
-  add_test(NAME ${name} COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} -cpu ${cpu} $<TARGET_FILE:${target}>)
+  add_test(NAME ${name} COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} -cpu ${cpu} $<TARGET_FILE:${target}>
+    ${test_ARGUMENTS})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "LANEFEED_TEST_EXPECT_ISAS=${isas}")
 endfunction()
 
-# lanefeed_add_test(NAME TARGET [EVERY_CPU]). Give EVERY_CPU if the program tests vector code.
+# lanefeed_add_test(NAME TARGET [EVERY_CPU] [ARGUMENTS ...]). Give EVERY_CPU if the program tests
+# vector code.
 function(lanefeed_add_test name target)
+  cmake_parse_arguments(test EVERY_CPU "" ARGUMENTS ${ARGN})
   if(NOT LANEFEED_TEST_ARM_CPUS)
-    add_test(NAME ${name} COMMAND ${target})
+    add_test(NAME ${name} COMMAND ${target} ${test_ARGUMENTS})
     return()
   endif()
   _lanefeed_add_emulated_test(${name}.neoverse-n1 ${target} neoverse-n1 portable,neon,neon_dot)
-  if(EVERY_CPU IN_LIST ARGN)
+  if(test_EVERY_CPU)
     _lanefeed_add_emulated_test(${name}.cortex-a72 ${target} cortex-a72 portable,neon)
     # The A64FX has SVE, but neither SVE2 nor NEON's dot products.
     _lanefeed_add_emulated_test(${name}.sve512 ${target} a64fx portable,neon,sve)

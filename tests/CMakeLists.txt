@@ -28,6 +28,20 @@ foreach(folder IN ITEMS core simd host kernels codec seek data pipeline loader i
   endif()
 endforeach()
 
+# The fuzzers cannot run under qemu, so what one has found is replayed there.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(corpus "${CMAKE_CURRENT_BINARY_DIR}/seek_corpus")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS fuzz/seek_corpus.tar.gz)
+  file(REMOVE_RECURSE "${corpus}")
+  file(ARCHIVE_EXTRACT INPUT "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seek_corpus.tar.gz"
+    DESTINATION "${corpus}")
+  add_executable(replay_seek fuzz/replay_seek.cpp)
+  target_include_directories(replay_seek PRIVATE .)
+  target_compile_options(replay_seek PRIVATE -O1)
+  target_link_libraries(replay_seek PRIVATE lanefeed_compiled)
+  lanefeed_add_test(seek_corpus replay_seek EVERY_CPU ARGUMENTS "${corpus}")
+endif()
+
 # For torchvision/run.sh.
 add_executable(torchvision_driver EXCLUDE_FROM_ALL torchvision/driver.cpp)
 target_include_directories(torchvision_driver PRIVATE .)

@@ -3,13 +3,19 @@
 #
 #   tests/fuzz/run.sh                          each target briefly, from a fixed seed
 #   tests/fuzz/run.sh --seconds N [TARGET...]  a search for N seconds each, which keeps its corpus
+#   tests/fuzz/run.sh --pack                   puts the best of seek's corpus in the repository
 #
 # An input that fails is saved in build/fuzz/. Give it to build/fuzz/TARGET_fuzzer to see it again.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 
+seek_corpus=$root/tests/fuzz/seek_corpus.tar.gz
 seconds=
-if [[ ${1:-} == --seconds ]]; then
+pack=
+if [[ ${1:-} == --pack ]]; then
+  pack=yes
+  set -- seek
+elif [[ ${1:-} == --seconds ]]; then
   seconds=${2:?--seconds needs a number}
   shift 2
 fi
@@ -29,6 +35,17 @@ fi
 cmake --build "$out" --parallel "$cpus" --target make_seeds "${targets[@]/%/_fuzzer}" >&2
 rm -rf "$out/seeds"
 "$out/make_seeds" "$out/seeds"
+tar -x -f "$seek_corpus" -C "$out/seeds/seek"
+
+# The fewest inputs that reach the same code, since the Arm tests replay them all.
+if [[ -n $pack ]]; then
+  rm -rf "$out/packed"
+  mkdir -p "$out/packed" "$out/corpus/seek"
+  "$out/seek_fuzzer" -set_cover_merge=1 "$out/packed" "$out"/{seeds,corpus}/seek
+  tar -c --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner -C "$out/packed" . |
+    gzip -9n >"$seek_corpus"
+  exit
+fi
 
 for target in "${targets[@]}"; do
   mkdir -p "$out/seeds/$target" "$out/corpus/$target"
