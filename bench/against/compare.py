@@ -15,6 +15,8 @@ from harness.rounds import alternate, ratios, with_quartiles
 
 RELEASE = "b14ff30"
 MOST = 1.03
+# How many times as fast as the release these must be.
+SPEED_UPS = {"train, float32, first epoch": 1.15, "train, float32, later": 1.15}
 LOADS = {
     "train": "--threads 1",
     "train, float32": "--threads 1 --dtype f32",
@@ -64,18 +66,21 @@ def main() -> None:
         partial(load_times, options.photos, n) for n in LOADS
     ]
     measures += [partial(kernel_times, k, active_isa()) for k in ("resize", "flip", "collate")]
-    rows, slower = [], []
+    speed_ups = SPEED_UPS if options.commit == RELEASE else {}
+    rows, missed = [], []
     for measure in measures:
         contenders = {name: partial(measure, programs) for name, programs in builds.items()}
         runs = alternate(contenders, options.rounds, warm_up=True)
         for case in runs["now"][0]:
             within = ratios(*([run[case] for run in runs[name]] for name in ("now", "then")))
-            rows.append([case, with_quartiles(within, 3)])
-            if median(within) > MOST:
-                slower.append(case)
-    print(markdown.table(["what", f"time now over that at {options.commit}, with quartiles"], rows))
-    if options.check and slower:
-        raise SystemExit(f"more than {MOST - 1:.0%} slower: {'; '.join(slower)}")
+            most = 1 / speed_ups[case] if case in speed_ups else MOST
+            rows.append([case, with_quartiles(within, 3), f"{most:.3f}"])
+            if median(within) > most:
+                missed.append(case)
+    heads = ["what", f"time now over that at {options.commit}, with quartiles", "at most"]
+    print(markdown.table(heads, rows))
+    if options.check and missed:
+        raise SystemExit(f"over the limit: {'; '.join(missed)}")
 
 
 if __name__ == "__main__":

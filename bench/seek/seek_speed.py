@@ -9,6 +9,7 @@ from statistics import median
 from typing import Any
 
 import PIL.Image
+import plain_photos
 from dali_peer import Dali
 from harness.arguments import Parser
 from harness.headlines import DALI, PILLOW, TENSORS
@@ -97,9 +98,11 @@ def add_epochs(page: Page, ours: Lanefeed, cases: list[str]) -> None:
         in both columns it includes the start of a new process.""")
     heads = ["", "first, off", "first, on", "speed-up", "later, off", "later, on", "speed-up"]
     page.table(heads, rows)
-    page.text("The 4:2:0 photos are the same ones, saved again by Pillow at quality 90.")
+    page.text("""The 4:2:0 photos are the same ones, saved again by Pillow at quality 90. The
+        white-backed and flat ones are generated, from 500×375 to 1500×1000 pixels. Most of their
+        blocks are blank, which is where libjpeg-turbo is fastest.""")
     first = {case: 1 / page.record.figures[f"{case}, first"] for case in cases}
-    page.target("The first epoch's time, over that with no index", "at most", 1.05, "×", first)
+    page.target("The first epoch's time, over that with no index", "at most", 1, "×", first)
 
 
 def add_size(page: Page, ours: Lanefeed, photos: Path, index: Path) -> None:
@@ -128,6 +131,8 @@ def measure(page: Page, options: argparse.Namespace, scratch: Path) -> None:
         "train, 4:2:0": (subsampled, "train"),
         "eval, 4:2:0": (subsampled, "eval"),
     }
+    for kind in plain_photos.KINDS:
+        cases[f"train, {kind}"] = (plain_photos.make(kind, scratch / f"{kind} photos"), "train")
     ours, index = Lanefeed(), scratch / "index"
     # Ours runs amid the peers, since a shared machine's speed drifts.
     contenders = torchvision_peers(photos)
