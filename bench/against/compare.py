@@ -9,11 +9,11 @@ from statistics import geometric_mean, median
 
 from harness import markdown
 from harness.arguments import Parser
+from harness.commits import RELEASE, programs_of
 from harness.load import active_isa, image_seconds
-from harness.paths import BUILD, PROGRAMS, ROOT
+from harness.paths import PROGRAMS
 from harness.rounds import alternate, ratios, with_quartiles
 
-RELEASE = "b14ff30"
 MOST = 1.03
 # How many times as fast as the release these must be.
 SPEED_UPS = {"train, float32, first epoch": 1.15, "train, float32, later": 1.15}
@@ -26,17 +26,6 @@ LOADS = {
     "train, two threads": "--threads 2",
 }
 Times = dict[str, float]
-
-
-def programs_of(commit: str) -> Path:
-    name = subprocess.check_output(["git", "-C", ROOT, "rev-parse", "--short", commit], text=True)
-    tree = BUILD / "against" / name.strip()
-    if not (tree / "dev").exists():
-        tree.mkdir(parents=True, exist_ok=True)
-        archive = subprocess.check_output(["git", "-C", ROOT, "archive", commit])
-        subprocess.run(["tar", "-x", "-C", tree], input=archive, check=True)
-    subprocess.run([tree / "dev", "build", "release", "lanefeed-load", "bench-kernels"], check=True)
-    return tree / "build" / "release" / "bin"
 
 
 def load_times(photos: Path, name: str, programs: Path) -> Times:
@@ -60,7 +49,8 @@ def main() -> None:
     parser = Parser("against", __doc__, rounds=15, photos=True)
     parser.add_argument("--commit", default=RELEASE, help=f"the earlier one; {RELEASE} by default")
     options = parser.parse()
-    builds = {"then": programs_of(options.commit), "now": PROGRAMS}
+    then = programs_of(options.commit, "release", "lanefeed-load", "bench-kernels")
+    builds = {"then": then, "now": PROGRAMS}
 
     measures: list[Callable[[Path], Times]] = [
         partial(load_times, options.photos, n) for n in LOADS

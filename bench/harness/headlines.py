@@ -18,6 +18,11 @@ def epochs(figures: Mapping[str, float], case: str) -> str:
     return f"{figures[f'{case}, first']:.1f}× and {figures[f'{case}, later']:.1f}×"
 
 
+def on_neoverse(figures: Mapping[str, float], recipe: str) -> str:
+    n1, v1, v2 = (figures[f"{recipe}, Neoverse {core}, warm"] for core in ("N1", "V1", "V2"))
+    return f"{n1:.1f}×, {v1:.1f}× and {v2:.1f}×"
+
+
 # Each row's page, its title, and how to word that page's figures.
 ROWS: list[tuple[str, str, Callable[[Mapping[str, float]], str]]] = [
     (
@@ -62,8 +67,18 @@ ROWS: list[tuple[str, str, Callable[[Mapping[str, float]], str]]] = [
         lambda f: against(f, "Pillow", "Pillow-SIMD"),
     ),
     (
+        "arm-samples",
+        "A warm float32 training sample on Neoverse N1, V1 and V2, modelled",
+        lambda f: f"{on_neoverse(f, 'train')} Pillow",
+    ),
+    (
+        "arm-samples",
+        "The same for DeiT's recipe, and for DINO's",
+        lambda f: f"{on_neoverse(f, 'deit')}; {on_neoverse(f, 'dino')}",
+    ),
+    (
         "arm-kernels",
-        "That resize on Neoverse N1 and V1, modelled",
+        "The bilinear resize on Neoverse N1 and V1, modelled",
         lambda f: f"{f['Neoverse N1']:.1f}× and {f['Neoverse V1']:.1f}× Pillow",
     ),
 ]

@@ -5,6 +5,7 @@ import datetime
 from collections.abc import Iterable, Sequence
 
 from . import machine, markdown, photos
+from .accuracy import modelled_notice
 from .load import active_isa
 from .paths import PAGES
 from .record import Record
@@ -15,11 +16,17 @@ from .versions import build_versions
 
 class Page:
     def __init__(
-        self, name: str, title: str, options: argparse.Namespace, *, modelled: bool = False
+        self,
+        name: str,
+        title: str,
+        options: argparse.Namespace,
+        *,
+        modelled: bool = False,
+        isa: str = "",
     ) -> None:
         facts = {"date": datetime.date.today().isoformat()}
         if not modelled:
-            facts |= {"hardware": machine.hardware(), "instruction set": active_isa()}
+            facts |= {"hardware": machine.hardware(), "instruction set": isa or active_isa()}
         facts["system"] = machine.system()
         if "photos" in options:
             facts["photos"] = photos.describe(options.photos)
@@ -28,7 +35,7 @@ class Page:
         self.record = Record(name, title, options.command, architecture, facts)
         self.print_only: bool = options.print_only
         self.check: bool = options.check
-        self.blocks: list[str] = []
+        self.blocks = [markdown.paragraph(modelled_notice())] if modelled else []
         self.charts: dict[str, str] = {}
 
     def heading(self, title: str) -> None:

@@ -51,3 +51,9 @@ def link_photos(photos: Path, folder: Path, count: int) -> None:
     for number, path in zip(range(count), itertools.cycle(jpegs(photos))):
         (folder / path.parent.name).mkdir(exist_ok=True)
         (folder / path.parent.name / f"{number}{path.suffix}").symlink_to(path)
+
+
+def spread_by_size(folder: Path, count: int) -> list[Path]:
+    """Evenly spaced by file size, from small to large. A small folder's photos come repeatedly."""
+    files = sorted(jpegs(folder), key=lambda path: path.stat().st_size)
+    return [files[len(files) * (2 * i + 1) // (2 * count)] for i in range(count)]

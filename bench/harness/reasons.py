@@ -27,6 +27,8 @@ REASONS = {
     "Arm dot products": "A lane holds four taps, and a bilinear train crop uses two or three.",
     "Arm copies": "For the floats, widening and normalizing take several instructions for each "
     "four values. The model's `memcpy` never waits for memory.",
+    "Arm sample": "Decoding is about two thirds of a warm sample, and most of that is Huffman "
+    "codes, which are read by scalar instructions.",
     "Arm augment kernels": "A histogram stores a counter for each byte, and `nearest` loads and "
     "stores each pixel, much as Pillow does. A table takes four wide look-ups for 16 bytes. "
     "Pillow's grey is vector code too. The Kunpeng's model multiplies integers on one pipe, which "

@@ -3,6 +3,7 @@
 import re
 
 from . import markdown
+from .accuracy import model_error
 from .headlines import Records, headline_chart, headline_table
 from .paths import PAGES, ROOT
 from .reasons import REASONS
@@ -25,6 +26,8 @@ CONTENTS = {
     "loader-threads": "64 and 192 threads, and the cost of scheduling",
     "memory": "What a process holds after large images of each format",
     "data": "Listing, tar shards, the scaled decode, and refusals",
+    "model-accuracy": "The x86 build's modelled cycles, against its measured time",
+    "arm-samples": "Three recipes on four cores, by stage, beside Pillow's aarch64 wheel",
     "arm-kernels": "Cycles on four cores, beside the peers' aarch64 wheels",
     "augment-kernels-arm": "Colour, blurs and warps on four cores, beside Pillow's aarch64 wheel",
     "seek-index-arm": "Decoding, beside libjpeg-turbo's NEON code",
@@ -63,8 +66,9 @@ def arm_notice(records: Records) -> str:
     timed = [link(record) for record in records.values() if record.architecture == "aarch64"]
     if timed:
         return f"These pages were timed on Arm hardware: {', '.join(timed)}."
-    return """**Arm figures are modelled:** nothing here was timed on Arm hardware.
-    [`./dev bundle`](arm.md#measuring-on-an-arm-host) lets you do that."""
+    return f"""**Arm figures are [modelled](arm.md#the-cycle-model):** nothing here was timed on Arm
+    hardware, which [`./dev bundle`](arm.md#measuring-on-an-arm-host) lets you do.
+    {model_error("performance/")}"""
 
 
 def headlines(records: Records, pages: str) -> list[str]:

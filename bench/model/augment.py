@@ -11,23 +11,17 @@ from harness.paths import ARM_PROGRAMS
 from harness.photos import jpegs
 from kept import digest, kept_file
 from page_parts import tool_versions
-from tracer import NEON, Trace, trace
+from tracer import NEON, QEMU_CPUS, Trace, trace
 
-# Dispatch picks it on all four cores.
-LEVEL = "neon_dot"
-METHOD = """**Every figure here is modelled, not measured**, by the method of
-[the other kernels](arm-kernels.md): qemu lists the instructions that run, and `llvm-mca` schedules
-{length:,} of them for each figure. It knows no caches and no branch misses.
-
-The calls are those of `./dev bench augment_kernels`, on the middle square of `{photo}`,
-resized to {side}×{side} RGB. Lanefeed runs at `{level}`, which dispatch picks on all four cores.
+METHOD = """The calls are those of `./dev bench augment_kernels`, on the middle square of `{photo}`,
+resized to {side}×{side} RGB. Each core runs the loops that dispatch picks for it.
 Pillow is PyPI's aarch64 wheel, counted with its calls into the C library but without the Python
 interpreter, where it builds its tables. torchvision is not traced. So for hue, Pillow's figure is
 the way to HSV and back, without the shift in between. For torchvision's blur of 23 taps, it is
 Pillow's own blur of the same sigma, which is much cheaper than torchvision's on x86-64.
 
 A cell has Lanefeed's and then Pillow's thousands of modelled cycles, and their ratio. The last
-column has their thousands of instructions."""
+column has their thousands of instructions, with NEON."""
 
 # The cycles on each core, and then the instructions.
 Cost = dict[str, float]
@@ -51,19 +45,23 @@ def square_photo(jpeg: Path) -> Path:
     return kept_file(f"photos/{digest(jpeg, SIDE)}", cut)
 
 
-def modelled(traces: list[Trace]) -> list[Cost]:
-    by_core = {core: cycles(traces, core) for core in CORES}
+def modelled(traces: dict[str, list[Trace]]) -> list[Cost]:
+    """From each core's traces. The instructions are those of the first core."""
+    by_core = {core: cycles(traces[core], core) for core in CORES}
     return [
         {core: by_core[core][i] for core in CORES} | {"instructions": each.instructions}
-        for i, each in enumerate(traces)
+        for i, each in enumerate(next(iter(traces.values())))
     ]
 
 
 def lanefeed_costs(cases: list[Case], photo: Path, windows: int) -> list[Cost]:
     calls = list(map(call_of, cases))
     command = [str(ARM_PROGRAMS / "trace-augment"), str(photo), *calls]
-    traced = trace(command, NEON, windows, ["-E", f"LANEFEED_ISA={LEVEL}", "-E", "LD_BIND_NOW=1"])
-    return modelled([traced[call] for call in calls])
+    options = ["-E", "LD_BIND_NOW=1"]
+    traced = {cpu: trace(command, cpu, windows, options) for cpu in set(QEMU_CPUS.values())}
+    return modelled(
+        {core: [traced[cpu][call] for call in calls] for core, cpu in QEMU_CPUS.items()}
+    )
 
 
 def both_costs(cases: list[Case], jpeg: Path, windows: int) -> list[tuple[Cost, Cost]]:
@@ -71,13 +69,13 @@ def both_costs(cases: list[Case], jpeg: Path, windows: int) -> list[tuple[Cost, 
     photo = square_photo(jpeg)
     titles = [case.title for case in cases]
     pillows = trace_script("trace_pillow.py", ["run", photo, *titles], NEON, windows)
-    pillow_costs = modelled([pillows[title] for title in titles])
+    pillow_costs = modelled({core: [pillows[title] for title in titles] for core in CORES})
     return list(zip(lanefeed_costs(cases, photo, windows), pillow_costs, strict=True))
 
 
 def main() -> None:
     parser = Parser("model augment", __doc__, photos=True)
-    parser.add_count("--windows", 16, "stretches of 500 instructions for each figure")
+    parser.add_count("--windows", 32, "stretches of 500 instructions for each figure")
     parser.add_argument("--only", help="the cases with this in their title; implies --print-only")
     options = parser.parse()
     options.print_only |= options.only is not None
@@ -89,7 +87,7 @@ def main() -> None:
     page = Page("augment-kernels-arm", title, options, modelled=True)
     page.record.facts |= tool_versions() | {"Pillow": wheel_version("pillow")}
     jpeg = jpegs(options.photos)[0]
-    page.text(METHOD.format(length=options.windows * 500, photo=jpeg.name, side=SIDE, level=LEVEL))
+    page.text(METHOD.format(photo=jpeg.name, side=SIDE))
 
     rows, speed_ups = [], {}
     for case, (ours, pillows) in zip(cases, both_costs(cases, jpeg, options.windows), strict=True):

@@ -1,10 +1,14 @@
 #!/usr/bin/env bash
-# ./dev bench model [resize|augment] [FLAGS]: the kernels' modelled cost on Arm, beside the peers'.
-# One page has resize, flip and collate, and the other colour, blurs and warps. By default, both.
+# ./dev bench model [PART] [FLAGS]: the modelled cost on Arm, beside the peers'. Each part has a page:
+#   accuracy  the model of the x86 build, against measured time
+#   samples   whole samples
+#   resize    resize, flip and collate
+#   augment   colour, blurs and warps
+# By default it runs them all, in that order, since the others quote the first.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 
-need llvm-19-dev python3 python3-pip
+need llvm-19-dev python3 python3-pip git
 configure arm
 LANEFEED_SYSROOT=$(realpath "${LANEFEED_SYSROOT:-$root/build/sysroot}")
 export LANEFEED_SYSROOT
@@ -24,14 +28,22 @@ if [[ ! -f $python/done ]]; then
 fi
 
 export PYTHONPATH=$PYTHONPATH:$root/bench/peers:$root/bench/augment_kernels
-run_resize() { build arm trace-kernels && python3 "$root/bench/model/kernels.py" "$@"; }
-run_augment() { build arm trace-augment && python3 "$root/bench/model/augment.py" "$@"; }
+model() { python3 "$root/bench/model/$1.py" "${@:2}"; }
+run_accuracy() {
+  build release trace-{kernels,augment,seek,sample,to-tensor} time-clock && model accuracy "$@"
+}
+run_samples() { build arm trace-sample trace-to-tensor && model samples "$@"; }
+run_resize() { build arm trace-kernels && model kernels "$@"; }
+run_augment() { build arm trace-augment && model augment "$@"; }
 
-if [[ ${1:-} == resize || ${1:-} == augment ]]; then
+parts=(accuracy samples resize augment)
+if [[ " ${parts[*]} " == *" ${1:-} "* ]]; then
   "run_$1" "${@:2}"
-else
-  status=0
-  run_resize "$@" || status=$?
-  run_augment "$@" || status=$?
-  exit $status
+  exit
 fi
+for flag in "$@"; do
+  [[ $flag =~ ^--(print-only|check)$ ]] || die "name a part before $flag: one of ${parts[*]}"
+done
+failed=()
+for part in "${parts[@]}"; do "run_$part" "$@" || failed+=("$part"); done
+((${#failed[@]} == 0)) || die "these parts of the model failed, or missed a target: ${failed[*]}"

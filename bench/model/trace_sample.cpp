@@ -20,7 +20,8 @@ namespace lf = lanefeed;
 
 lf::Pipeline recipe(const std::string& name, lf::DType dtype, const lf::PipelineOptions& options) {
   const std::map<std::string, load::RecipeName> names = {{"train", load::RecipeName::train},
-                                                         {"deit", load::RecipeName::deit}};
+                                                         {"deit", load::RecipeName::deit},
+                                                         {"dino", load::RecipeName::dino}};
   load::Flags flags;
   flags.recipe = names.at(name);
   flags.loader.dtype = dtype;

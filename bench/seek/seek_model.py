@@ -7,7 +7,7 @@ from cycles import CORES, cycles
 from harness.arguments import Parser
 from harness.page import Page
 from harness.paths import ARM_PROGRAMS
-from harness.photos import jpegs
+from harness.photos import spread_by_size
 from page_parts import cost_cell, tool_versions
 from tracer import NEON, SVE128, SVE256, Trace, trace
 
@@ -65,14 +65,10 @@ def add_kernels(page: Page, photos: tuple[Path, ...]) -> None:
 
 def main() -> None:
     options = Parser("seek model", __doc__, photos=True).parse()
-    files = sorted(jpegs(options.photos), key=lambda path: path.stat().st_size)
-    photos = tuple(files[len(files) * (2 * i + 1) // (2 * PHOTOS)] for i in range(PHOTOS))
+    photos = tuple(spread_by_size(options.photos, PHOTOS))
 
     page = Page("seek-index-arm", "The seek index on Arm, modelled", options, modelled=True)
     page.record.facts |= tool_versions()
-    page.text("""**Every figure here is modelled, not measured**, in the way that
-        [arm-kernels.md](arm-kernels.md) describes. The model knows no branch misses. Those are a
-        large part of libjpeg-turbo's Huffman decoding, and a small part of Lanefeed's.""")
     add_decoding(page, photos)
     add_kernels(page, photos)
     page.publish()
