@@ -74,8 +74,10 @@ check_measuring() {
   exits 0 'images/s' follow --doctor
   grep -E 'portable +neon +\*neon_dot +x_memcpy$' said
   grep -E '^resize/bilinear/rgb/500x375_to_224x224( +[0-9.]+){3}$' said
-  if grep -E 'WARNING.*DEBUG|not SVE' said; then return 1; fi
+  if grep -E 'WARNING.*DEBUG|not SVE|with sve' said; then return 1; fi
   cpu=max,pauth-impdef=on,sve-default-vector-length=32 \
+    exits 0 'with sve for flips' on_host lanefeed-arm/lanefeed-load --doctor
+  cpu=max,pauth-impdef=on,sve-default-vector-length=16 \
     exits 0 'not SVE' on_host lanefeed-arm/lanefeed-load --doctor
 }
 

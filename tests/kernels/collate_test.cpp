@@ -136,7 +136,10 @@ TEST_CASE("collate takes every width, and images of many tiles") {
 TEST_CASE("every byte normalizes exactly, whatever the constants") {
   lf::Image ramp({256, 1}, 1);
   for (int i = 0; i < 256; ++i) ramp.view().data()[i] = static_cast<std::uint8_t>(i);
+  lf::Image colours({256, 1}, 3);
+  for (int i = 0; i < 3 * 256; ++i) colours.view().data()[i] = static_cast<std::uint8_t>(i);
   std::vector<lf::Normalize> all = {
+      lf::Normalize::imagenet(),
       lf::Normalize(),
       lf::Normalize(lf::Scaling::multiply),
       lf::Normalize(lf::Scaling::none),
@@ -156,6 +159,8 @@ TEST_CASE("every byte normalizes exactly, whatever the constants") {
     CAPTURE(i);
     for (const lf::DType dtype : {lf::DType::float32, lf::DType::float16, lf::DType::bfloat16}) {
       check_collate(ramp, 3, static_cast<lf::Layout>(i % 2), dtype, {}, all[i], Guard::after);
+      check_collate(colours, 3, lf::Layout::nchw, dtype, {static_cast<lf::Flip>(i % 2)}, all[i],
+                    Guard::after);
     }
   }
 }
@@ -163,6 +168,8 @@ TEST_CASE("every byte normalizes exactly, whatever the constants") {
 TEST_CASE("usual constants get a vector formula") {
   support::on_each_isa([] {
     if (lf::active_isa() == lf::Isa::portable) return;
+    using lf::detail::Formula;
+    const bool ramps = lf::active_isa() == lf::Isa::neon_dot;
     for (const bool divides : {true, false}) {
       lf::detail::Conversion how = {};
       how.channels = 3;
@@ -174,8 +181,11 @@ TEST_CASE("usual constants get a vector formula") {
       }
       for (const lf::DType dtype : {lf::DType::float32, lf::DType::float16, lf::DType::bfloat16}) {
         lf::detail::active_kernels().choose_formula(how, dtype);
-        CHECK(how.formula == (dtype == lf::DType::float32 ? lf::detail::Formula::reciprocal
-                                                          : lf::detail::Formula::linear));
+        const Formula for_float32 = !ramps    ? Formula::reciprocal
+                                    : divides ? Formula::ramp_reused
+                                              : Formula::ramp_reciprocal;
+        const Formula for_halves = ramps ? Formula::ramp_linear : Formula::linear;
+        CHECK(how.formula == (dtype == lf::DType::float32 ? for_float32 : for_halves));
       }
     }
   });

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <cstring>
 
 #include "lanefeed/kernels.hpp"
 #include "lanefeed/kernels/detail/resize_rows.hpp"
@@ -82,6 +83,52 @@ TEST_CASE("images of many tiles and strips resize exactly, in either order") {
   }
   check_resize({20000, 2}, whole({20000, 2}), {1, 1}, 1, lf::Filter::lanczos);
   check_resize({1, 20000}, whole({1, 20000}), {1, 2}, 4, lf::Filter::box);
+}
+
+TEST_CASE("every count of taps resizes exactly, wherever it starts in a line") {
+  constexpr lf::Filter filters[] = {lf::Filter::bilinear, lf::Filter::box, lf::Filter::hamming,
+                                    lf::Filter::bicubic};
+  int count = 0;
+  for (const int channels : {1, 3, 4}) {
+    for (int from = 15; from <= 171; from += from < 75 ? 4 : 16) {
+      // The taller source is filtered vertically first.
+      const lf::Size size = {from, count % 3 == 0 ? 2 * from : 21};
+      check_resize(size, whole(size), {19, 9}, channels, filters[count++ % 4]);
+      check_resize({from, 5}, whole({from, 5}), {18, 5}, channels, lf::Filter::bilinear);
+    }
+  }
+}
+
+TEST_CASE("white stays white, with a weight of one and with thousands of small ones") {
+  for (const lf::Size from : {lf::Size{7, 7}, {4090, 1}, {8190, 1}, {1, 4090}, {60000, 1}}) {
+    lf::Image white(from, 3);
+    for (int y = 0; y < from.height; ++y)
+      std::memset(white.view().row(y), 255, std::size_t{3} * from.width);
+    const lf::Size to = from.width == 7 ? lf::Size{21, 21} : lf::Size{1, 1};
+    for (const lf::Filter filter : {lf::Filter::box, lf::Filter::bilinear}) {
+      const lf::Image expected = reference::resize(white, to, filter, lf::Pillow::v13);
+      lf::Image out(to, 3);
+      support::on_each_isa([&] {
+        lf::Resizer{filter}(white, out);
+        CHECK(same_pixels(out, expected));
+      });
+    }
+  }
+}
+
+TEST_CASE("a training crop's few taps are gathered, where the instruction set can") {
+  const lf::Image image = make_picture({500, 8});
+  lf::Image out({224, 4}, 3);
+  support::on_each_isa([&] {
+    if (lf::active_isa() != lf::Isa::neon_dot) return;
+    for (const int width : {100, 448, 500}) {
+      const lf::ResizeGeometry geometry = {{width, 8}, whole({width, 8}), {224, 4}, {0, 0, 224, 4}};
+      lf::detail::ViewReader rows(lf::crop(image, {0, 0, width, 8}));
+      lf::detail::ResizeScratch scratch;
+      lf::detail::resize(geometry, lf::Filter::bilinear, lf::Pillow::v12, rows, scratch, out);
+      CHECK(scratch.horizontal.lines.bytes() == 0);
+    }
+  });
 }
 
 TEST_CASE("a weight exactly between two values rounds away from zero") {

@@ -26,7 +26,8 @@ std::string choice_for(std::initializer_list<int> hwcap_bits, std::uint64_t hwca
   lf::detail::Cpu cpu = lf::detail::cpu_from_hwcaps(hwcap, hwcap2);
   cpu.sve_bytes = sve_bytes;
   const lf::detail::IsaChoice choice = lf::detail::choose_isas(cpu);
-  return names({choice.available, choice.count}) + " -> " + lf::isa_name(choice.fastest);
+  return names({choice.available, choice.count}) + " -> " + lf::isa_name(choice.fastest) +
+         (choice.with_sve ? " with sve" : "");
 }
 
 }  // namespace
@@ -53,8 +54,9 @@ TEST_CASE("the instruction sets found are those that this CPU is known to have")
 
 TEST_CASE("each instruction set has a filter loop of its own") {
   std::set<std::uintptr_t> loops;
-  support::on_each_isa(
-      [&] { loops.insert(reinterpret_cast<std::uintptr_t>(lf::detail::active_kernels().filter)); });
+  support::on_each_isa([&] {
+    loops.insert(reinterpret_cast<std::uintptr_t>(lf::detail::active_kernels().any_weights.filter));
+  });
   CHECK(loops.size() == lf::available_isas().size());
 }
 
@@ -63,10 +65,24 @@ TEST_CASE("each kind of Arm core gets its level") {
   // Raspberry Pi 4, which has no AES; Graviton2, 3 and 4; A64FX.
   CHECK(choice_for({asimd}, 0, 0) == "portable,neon -> neon");
   CHECK(choice_for({asimd, aes, asimddp}, 0, 0) == "portable,neon,neon_dot -> neon_dot");
-  CHECK(choice_for({asimd, aes, asimddp, sve}, 0, 32) == "portable,neon,neon_dot,sve -> neon_dot");
+  CHECK(choice_for({asimd, aes, asimddp, sve}, 0, 32) ==
+        "portable,neon,neon_dot,sve -> neon_dot with sve");
   CHECK(choice_for({asimd, aes, asimddp, sve}, sve2, 16) ==
         "portable,neon,neon_dot,sve,sve2 -> neon_dot");
   CHECK(choice_for({asimd, sve}, 0, 64) == "portable,neon,sve -> sve");
+}
+
+TEST_CASE("a forced instruction set runs every kernel, where dispatch may mix two") {
+  lf::detail::choose_isa_again();
+  const bool mixes = std::getenv("LANEFEED_ISA") == nullptr &&
+                     lf::detail::choose_isas(lf::detail::detect_cpu()).with_sve;
+  CHECK(lf::detail::mixes_in_sve() == mixes);
+  const lf::detail::Kernels chosen = lf::detail::active_kernels();
+  lf::set_isa(lf::active_isa());
+  CHECK(!lf::detail::mixes_in_sve());
+  CHECK((lf::detail::active_kernels().rearrange != chosen.rearrange) == mixes);
+  CHECK((lf::detail::active_kernels().convert == chosen.convert));
+  lf::detail::choose_isa_again();
 }
 
 TEST_CASE("asking for a missing instruction set lists those present, and changes nothing") {

@@ -1,4 +1,4 @@
-// Runs a piece of a test on every instruction set.
+// Runs a piece of a test on every instruction set, and on the mix of them that dispatch picks.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -12,14 +12,17 @@ namespace support {
 
 template <class Body>
 void on_each_isa(const Body& body) {
-  const lanefeed::Isa before = lanefeed::active_isa();
   for (const lanefeed::Isa isa : lanefeed::available_isas()) {
     INFO("on ", std::string(lanefeed::isa_name(isa)));
     lanefeed::set_isa(isa);
     REQUIRE(lanefeed::detail::active_kernels().isa == isa);
     body();
   }
-  lanefeed::set_isa(before);
+  lanefeed::detail::choose_isa_again();
+  if (lanefeed::detail::mixes_in_sve()) {
+    INFO("with some kernels on SVE");
+    body();
+  }
 }
 
 }  // namespace support

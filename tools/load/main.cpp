@@ -83,13 +83,15 @@ void doctor(const Flags& flags) {
   const char* const forced = std::getenv("LANEFEED_ISA");
   if (forced != nullptr && *forced != '\0') {
     std::puts("               forced by LANEFEED_ISA");
+  } else if (lf::detail::mixes_in_sve()) {
+    std::printf("               with sve for %s, where it is modelled as faster\n",
+                lf::detail::sve_kernel_names);
   } else if (lf::active_isa() == lf::Isa::neon_dot &&
              std::find(isas.begin(), isas.end(), "sve") != isas.end()) {
     std::puts(
-        "               not SVE: at 256 bits or fewer it runs on the multipliers that NEON has "
-        "too,\n"
-        "               and NEON's bilinear resize is modelled as faster. LANEFEED_ISA=sve tries "
-        "it.");
+        "               not SVE: its vectors are no longer than NEON's here, and it is modelled "
+        "as\n"
+        "               no faster. LANEFEED_ISA=sve tries it.");
   }
   if (!flags.host_root.empty()) std::printf("topology from  %s\n", flags.host_root.c_str());
   std::fputs(placement.c_str(), stdout);

@@ -86,6 +86,11 @@ struct Axis {
   // No output has more.
   int max_taps() const { return lesser(static_cast<int>(2 * support) + 2, size); }
 
+  // No weight is negative, and they are so few that their roundings cannot add up to a level.
+  bool is_positive() const {
+    return filter != Filter::bicubic && filter != Filter::lanczos && max_taps() <= 8192;
+  }
+
   // Writes the weight of each tap, `stride` apart. `scratch` holds `max_taps()` values.
   void weigh(int output, double* scratch, std::int32_t* weights, std::ptrdiff_t stride) const {
     const Taps range = taps(output);

@@ -16,12 +16,12 @@ namespace detail {
 class FilterPass {
  public:
   // Computes the weights, unless the axis is a crop: then the pass is not to be used.
-  FilterPass(const Kernels& kernels, const Axis& axis, PassScratch& scratch,
+  FilterPass(const FilterLoops& loops, const Axis& axis, PassScratch& scratch,
              Buffer<double>& unscaled)
-      : kernels_(kernels),
+      : loops_(loops),
         scratch_(scratch),
         outputs_(axis.count),
-        span_(round_up(axis.max_taps() + 3, 4)) {
+        span_(round_up(axis.max_taps(), 4) + 4) {
     if (axis.is_crop) return;
     const std::ptrdiff_t padded = round_up(outputs_, weight_block);
     Weights& weights = weights_;
@@ -30,12 +30,13 @@ class FilterPass {
     weights.end = weights.begin + padded;
     weights.bias = weights.end + padded;
     weights.values = weights.bias + 4 * padded;
-    kernels.weigh(axis, axis.window().begin, weights, unscaled.reserve(std::size_t{6} * span_));
+    const std::size_t batch = weight_batch(weights.block_words);
+    loops.weigh(axis, axis.window().begin, weights, unscaled.reserve(batch * 6 * span_));
   }
 
   // Starts again from the first tap. `append` will add at most `batch` taps at a time.
   void start(int lanes, std::ptrdiff_t line_bytes, int batch) {
-    capacity_ = (span_ + round_up(batch, 16)) / kernels_.depth + 1;
+    capacity_ = (span_ + round_up(batch, 16)) / loops_.depth + 1;
     lines_ = {scratch_.lines.reserve(capacity_ * line_bytes + line_slack), line_bytes};
     lanes_ = lanes;
     next_ = 0;
@@ -46,9 +47,9 @@ class FilterPass {
   // Where to write the lines of the next `taps`: a multiple of 16, except the last time. Every
   // output that is ready must have been taken.
   OutRows append(int taps) {
-    const int end_line = end_tap_ / kernels_.depth;
-    if (end_line - first_line_ + round_up(taps, 16) / kernels_.depth > capacity_) {
-      const int keep = done() ? end_line : lesser(weights_.begin[next_] / kernels_.depth, end_line);
+    const int end_line = end_tap_ / loops_.depth;
+    if (end_line - first_line_ + round_up(taps, 16) / loops_.depth > capacity_) {
+      const int keep = done() ? end_line : lesser(weights_.begin[next_] / loops_.depth, end_line);
       std::memmove(lines_.data, lines_[keep - first_line_], (end_line - keep) * lines_.stride);
       first_line_ = keep;
     }
@@ -60,7 +61,7 @@ class FilterPass {
   int take(OutRows out, int most, const Prefetch& prefetch = {}) {
     const int first = next_;
     const int last = first + lesser(most, outputs_ - first);
-    const int step = kernels_.lane_step;
+    const int step = loops_.lane_step;
     int next = first;
     if (lanes_ >= step) {
       next = filter(first, last, 0, lanes_ & -step, out, prefetch);
@@ -76,27 +77,28 @@ class FilterPass {
     return next - first;
   }
 
+  const Weights& weights() const { return weights_; }
   int taken() const { return next_; }
   bool done() const { return next_ == outputs_; }
 
  private:
   int filter(int first, int last, std::ptrdiff_t lane, int lanes, OutRows out,
              const Prefetch& prefetch = {}) const {
-    return kernels_.filter({weights_,
-                            first,
-                            last,
-                            end_tap_,
-                            {lines_.data + lane * kernels_.depth, lines_.stride},
-                            first_line_,
-                            lanes,
-                            {out.data + lane, out.stride},
-                            prefetch});
+    return loops_.filter({weights_,
+                          first,
+                          last,
+                          end_tap_,
+                          {lines_.data + lane * loops_.depth, lines_.stride},
+                          first_line_,
+                          lanes,
+                          {out.data + lane, out.stride},
+                          prefetch});
   }
 
-  const Kernels& kernels_;
+  const FilterLoops& loops_;
   PassScratch& scratch_;
   int outputs_;
-  int span_;  // the most taps that an output's lines hold
+  int span_;  // no fewer than the taps that an output's lines hold
   int capacity_ = 0;
   OutRows lines_ = {nullptr, 0};
   Weights weights_ = {};

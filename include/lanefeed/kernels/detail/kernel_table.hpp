@@ -32,6 +32,12 @@ using OutRows = Rows<std::uint8_t>;
 // Weights are computed for blocks of four outputs, and stored by block.
 inline constexpr int weight_block = 4;
 
+// How many blocks of this size are computed together.
+inline constexpr int max_weight_batch = 16;
+LANEFEED_ALWAYS_INLINE constexpr int weight_batch(std::ptrdiff_t block_words) {
+  return block_words <= 128 ? max_weight_batch : 1;
+}
+
 // Taps are numbered from the start of the source window.
 struct Weights {
   std::int32_t* begin;  // each output's first tap
@@ -40,6 +46,15 @@ struct Weights {
   // By block. The format is the instruction set's own, and starts at the line that holds `begin`.
   std::int32_t* values;
   std::ptrdiff_t block_words;
+};
+
+// A block's weights, stored by tap and then by output, and where they go once encoded.
+struct RawBlock {
+  const std::int32_t* raw;  // followed by three taps of zeros
+  int taps;
+  const std::int32_t* begin;
+  std::int32_t* values;
+  std::int32_t* bias;
 };
 
 // Asks for the next strip of a large image while this one is being filtered. Otherwise memory
@@ -77,6 +92,27 @@ struct TransposeJob {
   OutRows out;
 };
 
+// With few taps, the horizontal pass can work on rows as they lie. A gather takes four taps for
+// each of four bytes of an output row.
+struct Gather {
+  std::uint8_t order[16];
+  std::uint8_t digits[3][16];
+};
+
+struct Gathers {
+  Gather* each;
+  std::int32_t* from;  // where each one's 16 bytes of the input row start
+  int sets;            // gathers for each four bytes: 1 or 2, or 0 if there are none
+};
+
+struct GatherJob {
+  Gathers gathers;
+  InRows in;
+  int rows;
+  int out_bytes;  // of a row
+  OutRows out;
+};
+
 // Copies up to 16 bytes of a row of `nearest`, from a 16-byte window of the source row.
 struct PickRun {
   std::uint8_t shuffle[16];
@@ -97,15 +133,31 @@ struct RearrangeJob {
   std::ptrdiff_t plane_bytes;
 };
 
-// Ways to compute a Conversion, all with the same result. See formulas_inl.hpp.
-enum class Formula { divide, reciprocal, linear };
+// Ways to compute a Conversion, all with the same result. See formulas_inl.hpp, and for the
+// ramps, ramps_dot_inl.hpp.
+enum class Formula { divide, reciprocal, linear, ramp_linear, ramp_reciprocal, ramp_reused };
+
+// Where two vectors of sums start.
+struct Starts {
+  alignas(32) std::uint32_t words[8];
+};
+
+// For four elements.
+struct RampConstants {
+  Starts starts;  // the seeds, then the intercepts
+  std::uint32_t step[4];
+  float slope[4];
+  float mean[4];
+  float high[4];
+  float low[4];
+};
 
 // (x / divisor * factor - mean) / deviation, for a row in which some channels take turns.
 struct Conversion {
   static constexpr int pattern = 12;          // a multiple of every number of channels
   static constexpr int length = pattern + 8;  // so that a vector can start anywhere in the pattern
   int channels;
-  float divisor;
+  float divisor;  // 1 or 255
   float factor;
   float mean[length];
   float deviation[length];
@@ -115,6 +167,7 @@ struct Conversion {
   float offset[length];
   float high[length];
   float low[length];
+  RampConstants ramps[pattern / 4];
 };
 
 struct ConvertJob {
@@ -127,24 +180,42 @@ struct ConvertJob {
   OutRows out;
 };
 
-struct Kernels {
-  Isa isa;
+// The loops of a filtered resize, which agree on the formats of weights and lines.
+struct FilterLoops {
   int depth;             // taps in a lane
   bool lanes_by_row;     // and then by channel, in the horizontal pass; or else the other way round
   int lane_step;         // a power of two, up to `max_lane_step`
   int least_strip_rows;  // that fill whole vectors; a multiple of 16
-  // Fills `weights`. `scratch` holds 6 doubles for each tap that a block has room for.
+  // Fills `weights`. `scratch` holds 6 doubles for each tap that a batch has room for.
   void (*weigh)(const Axis& axis, int origin, const Weights& weights, double* scratch);
   int (*filter)(const FilterJob& job);  // returns the next output
   void (*lines_from_columns)(const TransposeJob& job);
   // One line from `depth` rows, of which the first `rows` exist.
   void (*line_from_rows)(InRows in, int rows, int row_bytes, std::uint8_t* line);
+  // The way back to rows. These lines have the bytes as they are, where `filter`'s may be biased.
+  void (*plain_lines_from_columns)(const TransposeJob& job);
   void (*rows_from_line)(const std::uint8_t* line, int rows, int row_bytes, OutRows out);
+  // These may be missing. The plan returns the sets that it needs. `gathers` has room for two, and
+  // for 16 outputs more.
+  int (*plan_gathers)(const Weights& weights, int outputs, int channels, int row_bytes,
+                      const Gathers& gathers) = nullptr;
+  void (*gather_to_lines)(const GatherJob& job) = nullptr;  // always an even number of them
+  void (*gather_to_rows)(const GatherJob& job) = nullptr;
+};
+
+struct Kernels {
+  Isa isa;
+  FilterLoops any_weights;
+  FilterLoops positive_weights;  // for an Axis that `is_positive`
   void (*pick)(const PickRun* runs, int count, const std::uint8_t* in, std::uint8_t* out);
   void (*rearrange)(const RearrangeJob& job);
   // Sets the formula, and its constants for one turn of the channels.
   void (*choose_formula)(Conversion& conversion, DType dtype);
   void (*convert)(const ConvertJob& job);
+  // Both of a planar job's steps at once, with a Conversion for each plane. It may be missing, or
+  // return false for a job that it does not take.
+  bool (*convert_to_planes)(const RearrangeJob& job, const Conversion* planes,
+                            DType dtype) = nullptr;
 };
 
 // Those of `active_isa()`.

@@ -26,10 +26,12 @@ struct ResizeScratch {
   Buffer<double> unscaled_weights;
   Buffer<std::uint8_t> staging;
   Buffer<PickRun> runs;
+  Buffer<Gather> gathers;
+  Buffer<std::int32_t> gather_starts;
 
   std::size_t bytes() const {
     return horizontal.bytes() + vertical.bytes() + unscaled_weights.bytes() + staging.bytes() +
-           runs.bytes();
+           runs.bytes() + gathers.bytes() + gather_starts.bytes();
   }
 };
 

@@ -63,6 +63,9 @@ inline void collate_floats(const RearrangeJob& whole, DType dtype, const Normali
     return kernels.convert({whole.in, whole.size.height, whole.size.width * period, whole.mirror,
                             conversions, dtype, whole.out});
   }
+  if (whole.planar && kernels.convert_to_planes != nullptr &&
+      kernels.convert_to_planes(whole, conversions, dtype))
+    return;
 
   alignas(64) std::uint8_t bytes[8192];
   const int tile_pixels = static_cast<int>(sizeof bytes) / whole.out_channels & -64;

@@ -87,7 +87,9 @@ LANEFEED_INLINE void resize(const ResizeGeometry& geometry, Filter filter, Pillo
   }
   if (filter == Filter::nearest) return resize_nearest(kernels, x, y, rows, scratch, destination);
 
-  Convolution convolution(kernels, x, y, rows, scratch, destination);
+  const FilterLoops& loops =
+      x.is_positive() && y.is_positive() ? kernels.positive_weights : kernels.any_weights;
+  Convolution convolution(loops, x, y, rows, scratch, destination);
   if (x.is_crop) {
     convolution.vertical_only();
   } else if (y.is_crop) {

@@ -22,6 +22,18 @@ LANEFEED_INLINE StencilKernels active_stencil_kernels() {
     case Isa::neon:
     case Isa::neon_dot: {
       using namespace neon::stencil;
+#if LANEFEED_BUILD_SVE
+      if (mixes_in_sve()) {
+        return {isa,
+                sharpen,
+                widen,
+                box,
+                narrow,
+                sve::stencil::to_floats,
+                sve::stencil::convolve,
+                sve::stencil::convolve};
+      }
+#endif
       return {isa, sharpen, widen, box, narrow, to_floats, convolve, convolve};
     }
 #endif

@@ -28,6 +28,12 @@ inline WarpKernels active_warp_kernels() {
 #if LANEFEED_BUILD_NEON
     case Isa::neon:
     case Isa::neon_dot:
+#if LANEFEED_BUILD_SVE
+      if (mixes_in_sve()) {
+        return {isa, sve::warping::offsets, neon::warping::pick_rows, neon::warping::tile,
+                neon::warping::line};
+      }
+#endif
       return {isa, neon::warping::offsets, neon::warping::pick_rows, neon::warping::tile,
               neon::warping::line};
 #endif

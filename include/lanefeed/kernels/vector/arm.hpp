@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstring>
+#include <initializer_list>
+#include <type_traits>
 
 #include "lanefeed/kernels/detail/color/portable.hpp"
 #include "lanefeed/kernels/detail/portable_collate.hpp"
@@ -65,8 +67,13 @@ HWY_PUSH_ATTRIBUTES("+dotprod")
 #endif
 namespace detail::neon_dot {
 
+#include "lanefeed/kernels/vector/digits_dot_inl.hpp"
 #include "lanefeed/kernels/vector/each_output_inl.hpp"
 #include "lanefeed/kernels/vector/filter_dot_inl.hpp"
+#include "lanefeed/kernels/vector/gather_dot_inl.hpp"
+#include "lanefeed/kernels/vector/gather_plan_dot_inl.hpp"
+#include "lanefeed/kernels/vector/normalize_dot_inl.hpp"
+#include "lanefeed/kernels/vector/ramps_dot_inl.hpp"
 
 }  // namespace detail::neon_dot
 HWY_POP_ATTRIBUTES

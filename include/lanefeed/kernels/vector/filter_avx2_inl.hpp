@@ -10,13 +10,12 @@ struct PairWeights {
   static constexpr int alignment = 2;
 
   // For each line: the four outputs' low pairs, then their high pairs, each twice.
-  static HWY_INLINE void encode(const std::int32_t* raw, int taps, std::int32_t* values,
-                                std::int32_t* /*bias*/) {
+  static HWY_INLINE void encode(const RawBlock& block) {
     const __m128i half = _mm_set1_epi32(1 << 15);
     const __m128i high_bytes = _mm_setr_epi8(0, 2, 0, 2, 4, 6, 4, 6, 8, 10, 8, 10, 12, 14, 12, 14);
-    const auto* in = reinterpret_cast<const __m128i*>(raw);
-    auto* out = reinterpret_cast<__m128i*>(values);
-    for (int t = 0; t < taps; t += 2) {
+    const auto* in = reinterpret_cast<const __m128i*>(block.raw);
+    auto* out = reinterpret_cast<__m128i*>(block.values);
+    for (int t = 0; t < block.taps; t += 2) {
       const __m128i a = _mm_loadu_si128(in + t);
       const __m128i b = _mm_loadu_si128(in + t + 1);
       const __m128i high =

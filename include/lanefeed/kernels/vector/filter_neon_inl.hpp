@@ -7,9 +7,9 @@ struct WordFilter {
   static constexpr int alignment = 1;
   static constexpr int depth = 4;
 
-  static HWY_INLINE void encode(const std::int32_t* raw, int taps, std::int32_t* values,
-                                std::int32_t* /*bias*/) {
-    for (std::ptrdiff_t t = 0; t < taps; ++t) vst1q_s32(values + 4 * t, vld1q_s32(raw + 4 * t));
+  static HWY_INLINE void encode(const RawBlock& block) {
+    for (std::ptrdiff_t t = 0; t < block.taps; ++t)
+      vst1q_s32(block.values + 4 * t, vld1q_s32(block.raw + 4 * t));
   }
 
   // Filters 16 * Blocks lanes.

@@ -56,20 +56,44 @@ HWY_INLINE bool reproduces(const float* wanted, DType dtype, float gain, float o
   return hn::AllTrue(Words(), hn::Eq(wrong, hn::Zero(Words())));
 }
 
+struct DividedBytes {
+  constexpr explicit DividedBytes(float divisor) {
+    for (int i = 0; i < 256; ++i) values[i] = static_cast<float>(i) / divisor;
+  }
+  float values[256] = {};
+};
+
+// What torch makes of each of the 256 bytes.
+inline void exact_floats(const Conversion& how, int channel, float* floats) {
+  static constexpr DividedBytes whole(1);
+  static constexpr DividedBytes fractions(255);
+  const float* quotients = how.divisor == 1 ? whole.values : fractions.values;
+  const Floats d;
+  const auto factor = hn::Set(d, how.factor);
+  const auto mean = hn::Set(d, how.mean[channel]);
+  const auto deviation = hn::Set(d, how.deviation[channel]);
+  for (std::size_t i = 0; i < 256; i += hn::Lanes(d)) {
+    // The maximum changes nothing, but keeps the product from being fused with the difference.
+    const auto scaled = hn::Max(hn::Mul(hn::LoadU(d, quotients + i), factor), hn::Zero(d));
+    hn::StoreU(hn::Div(hn::Sub(scaled, mean), deviation), d, floats + i);
+  }
+}
+
+// Of 256 floats.
+inline void round_to_halves(const float* floats, DType dtype, std::uint16_t* halves) {
+  for (std::size_t i = 0; i < 256; i += hn::Lanes(Floats())) {
+    const auto value = hn::LoadU(Floats(), floats + i);
+    const auto upper = hn::BitCast(hn::RebindToSigned<Floats>(),
+                                   hn::ShiftRight<16>(to_bfloat16<Formula::divide>(value)));
+    hn::StoreU(dtype == DType::float16 ? to_float16(value) : hn::DemoteTo(Halves(), upper),
+               Halves(), halves + i);
+  }
+}
+
 inline void choose_formula(Conversion& how, DType dtype) {
   const int channels = how.channels;
-  const Floats d;
   float wanted[4][256];
-  for (int c = 0; c < channels; ++c) {
-    for (std::size_t i = 0; i < 256; i += hn::Lanes(d)) {
-      // The maximum changes nothing, but keeps the product from being fused with the difference.
-      const auto scaled =
-          hn::Mul(hn::Div(hn::Iota(d, static_cast<float>(i)), hn::Set(d, how.divisor)),
-                  hn::Set(d, how.factor));
-      const auto centered = hn::Sub(hn::Max(scaled, hn::Zero(d)), hn::Set(d, how.mean[c]));
-      hn::StoreU(hn::Div(centered, hn::Set(d, how.deviation[c])), d, wanted[c] + i);
-    }
-  }
+  for (int c = 0; c < channels; ++c) exact_floats(how, c, wanted[c]);
   const double scale = double{how.factor} / how.divisor;
   bool linear = dtype != DType::float32;
   for (int c = 0; linear && c < channels; ++c) {

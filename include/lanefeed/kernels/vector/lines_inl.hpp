@@ -122,19 +122,29 @@ void line_from_rows(InRows in, int rows, int row_bytes, std::uint8_t* line) {
     if constexpr (Depth == 2) {
       hn::StoreInterleaved2(a, b, d, line + 2 * x);
     } else {
-      hn::StoreInterleaved4(a, b, biased<Signed>(hn::LoadU(d, row[2] + x)),
-                            biased<Signed>(hn::LoadU(d, row[3] + x)), d, line + 4 * x);
+      // Arm's guides time `st4` no faster than these, and on some cores half as fast.
+      const auto third = biased<Signed>(hn::LoadU(d, row[2] + x));
+      const auto fourth = biased<Signed>(hn::LoadU(d, row[3] + x));
+      const hn::Vec<Bytes> even[2] = {hn::InterleaveLower(d, a, third),
+                                      hn::InterleaveUpper(d, a, third)};
+      const hn::Vec<Bytes> odd[2] = {hn::InterleaveLower(d, b, fourth),
+                                     hn::InterleaveUpper(d, b, fourth)};
+#pragma GCC unroll 2
+      for (std::ptrdiff_t i = 0; i < 2; ++i) {
+        hn::StoreU(hn::InterleaveLower(d, even[i], odd[i]), d, line + 4 * x + 32 * i);
+        hn::StoreU(hn::InterleaveUpper(d, even[i], odd[i]), d, line + 4 * x + 32 * i + 16);
+      }
     }
   }
 }
 
-template <int Depth, bool Signed>
+template <int Depth>
 void rows_from_line(const std::uint8_t* line, int rows, int row_bytes, OutRows out) {
   const Bytes d;
   constexpr int width = static_cast<int>(hn::MaxLanes(Bytes()));
   if (row_bytes < width) {
     for (int y = 0; y < rows; ++y) {
-      for (int x = 0; x < row_bytes; ++x) out[y][x] = line[x * Depth + y] ^ (Signed ? 128 : 0);
+      for (int x = 0; x < row_bytes; ++x) out[y][x] = line[x * Depth + y];
     }
     return;
   }
@@ -148,7 +158,7 @@ void rows_from_line(const std::uint8_t* line, int rows, int row_bytes, OutRows o
     }
 #pragma GCC unroll 4
     for (int y = 0; y < Depth; ++y) {
-      if (y < rows) hn::StoreU(biased<Signed>(bytes[y]), d, out[y] + x);
+      if (y < rows) hn::StoreU(bytes[y], d, out[y] + x);
     }
   }
 }

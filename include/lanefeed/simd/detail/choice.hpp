@@ -13,6 +13,7 @@ struct IsaChoice {
   Isa available[6];
   std::size_t count;
   Isa fastest;
+  bool with_sve;  // `fastest` is NEON's, but some kernels are faster on SVE
 };
 
 inline IsaChoice choose_isas(const Cpu& cpu) {
@@ -26,8 +27,10 @@ inline IsaChoice choose_isas(const Cpu& cpu) {
   if (cpu.sve2) choice.available[choice.count++] = Isa::sve2;
   choice.fastest = choice.available[choice.count - 1];
   // Up to 256 bits, Arm's cores run SVE on the multipliers that NEON has too, and the cost model
-  // finds NEON faster. Wider vectors bring more of them.
+  // finds NEON faster for most kernels. Wider vectors bring more of them.
   if (cpu.dot && cpu.sve && cpu.sve_bytes <= 32) choice.fastest = Isa::neon_dot;
+  // At 256 bits, which is Neoverse V1, SVE still loads and stores more in a cycle.
+  choice.with_sve = cpu.dot && cpu.sve && cpu.sve_bytes == 32;
   return choice;
 }
 

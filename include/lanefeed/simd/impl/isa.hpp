@@ -11,8 +11,10 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-// The active Isa, or -1 before the first use. C linkage gives the process one, even where its
-// source files were built for different CPUs.
+inline constexpr int with_sve_bit = 256;
+
+// The active Isa, perhaps with that bit, or -1 before the first use. C linkage gives the process
+// one, even where its source files were built for different CPUs.
 extern "C" {
 inline int lanefeed_detail_active_isa = -1;
 }
@@ -34,6 +36,26 @@ inline Isa find_isa(const char* name, const char* asked_by) {
   }
   fail<ArgumentError>("%s asks for the instruction set \"%s\", but those available are: %s",
                       asked_by, name, list);
+}
+
+inline int isa_state() {
+  int active = __atomic_load_n(&lanefeed_detail_active_isa, __ATOMIC_RELAXED);
+  if (active >= 0) return active;
+  const char* forced = std::getenv("LANEFEED_ISA");
+  const int state =
+      forced != nullptr && *forced != '\0'
+          ? static_cast<int>(find_isa(forced, "LANEFEED_ISA"))
+          : static_cast<int>(isa_choice().fastest) | (isa_choice().with_sve ? with_sve_bit : 0);
+  // A `set_isa` on another thread wins.
+  const bool first = __atomic_compare_exchange_n(&lanefeed_detail_active_isa, &active, state, false,
+                                                 __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return first ? state : active;
+}
+
+LANEFEED_INLINE bool mixes_in_sve() { return (isa_state() & with_sve_bit) != 0; }
+
+LANEFEED_INLINE void choose_isa_again() {
+  __atomic_store_n(&lanefeed_detail_active_isa, -1, __ATOMIC_RELAXED);
 }
 
 }  // namespace detail
@@ -61,16 +83,7 @@ LANEFEED_INLINE Span<const Isa> available_isas() {
 }
 
 LANEFEED_INLINE Isa active_isa() {
-  int active = __atomic_load_n(&detail::lanefeed_detail_active_isa, __ATOMIC_RELAXED);
-  if (active >= 0) return static_cast<Isa>(active);
-  const char* forced = std::getenv("LANEFEED_ISA");
-  const Isa isa = forced != nullptr && *forced != '\0' ? detail::find_isa(forced, "LANEFEED_ISA")
-                                                       : detail::isa_choice().fastest;
-  // A `set_isa` on another thread wins.
-  const bool first =
-      __atomic_compare_exchange_n(&detail::lanefeed_detail_active_isa, &active,
-                                  static_cast<int>(isa), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-  return first ? isa : static_cast<Isa>(active);
+  return static_cast<Isa>(detail::isa_state() & ~detail::with_sve_bit);
 }
 
 LANEFEED_INLINE void set_isa(Isa isa) {
