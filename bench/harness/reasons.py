@@ -20,13 +20,6 @@ REASONS = {
     "take about as long as the native work.",
     "accelerate, little": "Nearly all calls are passed straight on, so the two ways are close "
     "enough for a run's noise to put either ahead.",
-    "Arm Pillow": "Exact weights take three dot products for four taps, and two shifts. With two "
-    "vector pipes, those alone take about all the time that the target allows.",
-    "Arm NEON": "V1 and V2 multiply 32-bit lanes quickly. With two or three taps, plain NEON is "
-    "ahead there.",
-    "Arm dot products": "A lane holds four taps, and a bilinear train crop uses two or three.",
-    "Arm copies": "For the floats, widening and normalizing take several instructions for each "
-    "four values. The model's `memcpy` never waits for memory.",
     "Arm sample": "Decoding is about two thirds of a warm sample, and most of that is Huffman "
     "codes, which are read by scalar instructions.",
     "Arm augment kernels": "A histogram stores a counter for each byte, and `nearest` loads and "

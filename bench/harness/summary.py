@@ -28,7 +28,7 @@ CONTENTS = {
     "data": "Listing, tar shards, the scaled decode, and refusals",
     "model-accuracy": "The x86 build's modelled cycles, against its measured time",
     "arm-samples": "Three recipes on four cores, by stage, beside Pillow's aarch64 wheel",
-    "arm-kernels": "Cycles on four cores, beside the peers' aarch64 wheels",
+    "arm-kernels": "Cycles on four cores, beside the first release and the peers' aarch64 wheels",
     "augment-kernels-arm": "Colour, blurs and warps on four cores, beside Pillow's aarch64 wheel",
     "seek-index-arm": "Decoding, beside libjpeg-turbo's NEON code",
 }
