@@ -21,6 +21,8 @@ STAND_INS = {
         (r"^((?:mul|ml[as]|sqr?dmulh|sqrdml[as]h) v\d+\.(\w+), \S+ v\d+)\.\w\[\d\]", r"\1.\2"),
         (r"^((?:[su]cvtf|fcvtz[su]) v\S+ v\S+), #\d+", r"\1"),
         (r"^sqshrun(2?\s)", r"sqrshrun\1"),
+        # The assembler takes this prefix only before its instruction. The tables time it as a copy.
+        (r"^movprfx (z\d+).*(z\d+).*", r"mov \1.d, \2.d"),
     ],
     X86_64: [
         (r"^callq\s", "jmp "),

@@ -6,7 +6,6 @@ from functools import cache
 from typing import NamedTuple
 
 from arm_python import trace_script, wheel_version
-from assembly import AARCH64, STAND_INS
 from cycles import CORES, cycles
 from harness.arguments import Parser
 from harness.commits import RELEASE
@@ -25,9 +24,6 @@ LEVELS = {
     "Neoverse V1": ["neon_dot", "sve", "neon"],
     "Neoverse V2": ["neon_dot", "sve2", "sve", "neon"],
 }
-# LLVM's assembler takes SVE's `movprfx` only before the instruction that it belongs to. Its tables
-# time it as this copy.
-STAND_INS[AARCH64].append((r"^movprfx (z\d+).*(z\d+).*", r"mov \1.d, \2.d"))
 # With no level forced.
 CHOSEN = "dispatch"
 PEERS = {"Pillow": "pillow", "pic-scale": "pic_scale"}
