@@ -38,8 +38,8 @@ LANEFEED_ALWAYS_INLINE int32x4_t plus_times(int32x4_t sum, int16x4_t in, int16x8
 
 // The weights of the first pass, to be taken one lane at a time.
 struct ColumnWeights {
-  int16x8_t even = {idct_even[0][0], idct_even[0][1], idct_even[1][0], idct_even[1][1]};
-  int16x8x2_t odd = vld1q_s16_x2(&idct_odd[0][0]);
+  int16x8_t even;
+  int16x8x2_t odd;
 };
 
 // The odd rows are the upper halves of `in`.
@@ -157,7 +157,8 @@ LANEFEED_ALWAYS_INLINE bool is_zero(int16x8_t lanes) {
 
 inline bool idct(const IdctJob& given) {
   const IdctJob job = given;  // which no store can change
-  const ColumnWeights down;
+  const ColumnWeights down = {{idct_even[0][0], idct_even[0][1], idct_even[1][0], idct_even[1][1]},
+                              vld1q_s16_x2(&idct_odd[0][0])};
   const int16x8_t along[4] = {vld1q_s16(row_weights.pairs[0]), vld1q_s16(row_weights.pairs[1]),
                               vld1q_s16(row_weights.pairs[2]), vld1q_s16(row_weights.pairs[3])};
   uint8x16_t excess = vdupq_n_u8(0);
