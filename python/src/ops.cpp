@@ -265,21 +265,6 @@ nb::object checked_jpeg(nb::bytes data, int width, int height, int channels, nb:
   return sound ? nb::cast(std::move(jpeg)) : nb::none();
 }
 
-nb::list histogram(const ImageArray& image) {
-  const Pixels pixels(image);
-  lf::Histogram result = {};
-  {
-    const Unlocked unlocked;
-    lf::Image scratch;
-    result = lf::histogram(pixels.view(scratch));
-  }
-  nb::list counts;
-  for (int channel = 0; channel < result.channels; ++channel) {
-    for (const std::uint64_t count : result.counts[channel]) counts.append(count);
-  }
-  return counts;
-}
-
 }  // namespace
 
 void bind_ops(nb::module_& module) {
@@ -290,7 +275,6 @@ void bind_ops(nb::module_& module) {
       .def("run", run_on_jpeg, some, some, any, any, any, any);
   module.def("checked_jpeg", checked_jpeg, some, some, some, some, any);
   module.def("run_ops", run_on_pixels, some, some, some, any, any, any, any);
-  module.def("histogram", histogram);
 }
 
 }  // namespace binding

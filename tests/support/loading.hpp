@@ -81,8 +81,8 @@ struct Loaded {
 };
 
 template <class Batches>
-Loaded loaded(Batches batches) {
-  return Loaded().add(std::move(batches));
+Loaded loaded(Batches&& batches) {
+  return Loaded().add(std::forward<Batches>(batches));
 }
 
 // Holds threads until it is opened.

@@ -13,7 +13,7 @@ from typing import Any
 import PIL.Image
 from PIL.Image import Image
 
-from .. import _core
+from .._color import histogram
 from . import _arguments
 from ._context import count_for_pillow, current_tally
 from ._node import CHANNELS, Node, node_of_pixels
@@ -202,7 +202,8 @@ class LazyImage(Image):  # type: ignore[misc,unused-ignore]
         node = self._node() if mask is None else None
         if node is None:
             return super().histogram(mask, extrema)  # type: ignore[no-any-return,unused-ignore]
-        return _core.histogram(node.kept_pixels())
+        counts: list[int] = histogram(node.kept_pixels()).ravel().tolist()
+        return counts
 
     def getpalette(self, rawmode: Any = "RGB") -> Any:
         return super().getpalette(rawmode) if self._node() is None else None

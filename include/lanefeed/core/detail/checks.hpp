@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "lanefeed/core/detail/fail.hpp"
@@ -9,6 +10,13 @@
 
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
+
+// On the bits, since a caller's -ffast-math folds comparisons with NaN.
+inline bool is_finite(double value) {
+  std::uint64_t bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof bits);
+  return (bits >> 52 & 0x7ff) != 0x7ff;
+}
 
 inline void check_size(Size size, const char* what) {
   if (size.width < 1 || size.height < 1 || size.width > max_side || size.height > max_side) {

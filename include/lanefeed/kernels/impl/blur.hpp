@@ -10,13 +10,6 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-// On the bits, since -ffinite-math-only folds std::isfinite to true.
-inline bool has_finite_bits(double value) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, &value, sizeof bits);
-  return (bits >> 52 & 0x7ff) != 0x7ff;
-}
-
 inline void check_stencil_views(const char* kernel, ImageView<const std::uint8_t> source,
                                 ImageView<std::uint8_t> destination) {
   if (source.empty()) fail<ArgumentError>("%s got an empty source", kernel);
@@ -34,7 +27,7 @@ inline void check_stencil_views(const char* kernel, ImageView<const std::uint8_t
 }
 
 inline BoxPass checked_box_pass(double radius) {
-  if (!has_finite_bits(radius) || radius < 0 || radius > 65536) {
+  if (!is_finite(radius) || radius < 0 || radius > 65536) {
     fail<ArgumentError>("Pillow's Gaussian blur got radius %g: it must be from 0 to 65536", radius);
   }
   return box_pass(radius);
@@ -49,13 +42,13 @@ LANEFEED_INLINE void adjust_sharpness(ImageView<const std::uint8_t> source,
                                       ImageView<std::uint8_t> destination, double factor,
                                       Buffer<std::uint8_t>& /*scratch*/) {
   check_stencil_views("adjust_sharpness", source, destination);
-  if (!has_finite_bits(factor)) {
+  if (!is_finite(factor)) {
     fail<ArgumentError>("adjust_sharpness got factor %g: it must be finite", factor);
   }
   const StencilKernels kernels = active_stencil_kernels();
   const auto rounded = static_cast<float>(factor);
   // Past a float's range, Pillow multiplies by infinity, and so blackens every unchanged byte.
-  const bool overflows = !has_finite_bits(rounded);
+  const bool overflows = !is_finite(rounded);
   const int channels = source.channels();
   const int count = source.width() * channels;
   const bool has_inside = source.width() > 2 && source.height() > 2;
@@ -107,7 +100,7 @@ LANEFEED_INLINE void gaussian_blur(ImageView<const std::uint8_t> source,
         "edges, each side of the kernel must be less than twice that of the image",
         kernel_size.width, kernel_size.height, source.width(), source.height());
   }
-  if (!has_finite_bits(sigma_x) || !has_finite_bits(sigma_y) || sigma_x <= 0 || sigma_y <= 0) {
+  if (!is_finite(sigma_x) || !is_finite(sigma_y) || sigma_x <= 0 || sigma_y <= 0) {
     fail<ArgumentError>("gaussian_blur got sigmas %g and %g: both must be finite and positive",
                         sigma_x, sigma_y);
   }

@@ -35,12 +35,8 @@ inline void check_color_images(ImageView<const std::uint8_t> source,
     fail<ArgumentError>("%s works in place only if both views are the very same", kernel);
 }
 
-// On the bits, since -ffinite-math-only folds comparisons with NaN.
 inline void check_color_number(double number, const char* what) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, &number, sizeof bits);
-  if ((bits >> 52 & 0x7ff) == 0x7ff)
-    fail<ArgumentError>("%s is %g: it must be finite", what, number);
+  if (!is_finite(number)) fail<ArgumentError>("%s is %g: it must be finite", what, number);
 }
 
 inline void change_bits(ImageView<const std::uint8_t> source, ImageView<std::uint8_t> destination,

@@ -79,10 +79,7 @@ inline void check_warp(const WarpGeometry& geometry) {
   const Perspective& m = geometry.matrix;
   const double values[] = {m.a, m.b, m.c, m.d, m.e, m.f, m.g, m.h};
   for (int i = 0; i < (geometry.perspective ? 8 : 6); ++i) {
-    // On the bits, since -ffinite-math-only folds std::isfinite to true.
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &values[i], sizeof bits);
-    if ((bits >> 52 & 0x7ff) == 0x7ff)
+    if (!is_finite(values[i]))
       fail<ArgumentError>("the warp's coefficient %c is %g: it must be finite", 'a' + i, values[i]);
   }
 }

@@ -14,13 +14,6 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-// On the bits, since a caller's -ffast-math folds comparisons with NaN.
-inline bool is_finite(double value) {
-  std::uint64_t bits = 0;
-  __builtin_memcpy(&bits, &value, sizeof bits);
-  return (bits >> 52 & 0x7ff) != 0x7ff;
-}
-
 // The name of an enumerator, from a list in their order. Refuses a value that was cast from a
 // number outside it.
 template <class Enum, std::size_t count>
