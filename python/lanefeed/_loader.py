@@ -77,12 +77,12 @@ class Epoch:
             finally:
                 loader._pass_on_warnings()
         try:
-            views, masks, sizes, labels, indices, positions, kinds = self._ready.popleft()
+            views, masks, sizes, labels, indices, positions, kinds, epoch = self._ready.popleft()
         except IndexError:  # another thread has taken it
             return next(self)
         images = [_array_of(loader._layout, *view) for view in views]
         sizes = sizes.reshape(-1, 2)
-        origin = Origin(images, masks, sizes, loader._pipeline, loader._seed, self.number)
+        origin = Origin(images, masks, sizes, loader._pipeline, loader._seed, epoch)
         return make_batch(
             origin, 0, labels=labels, indices=indices, positions=positions, kinds=kinds
         )

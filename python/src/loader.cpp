@@ -55,7 +55,7 @@ nb::object masks_of(const lf::Batch& view) {
 }
 
 // (each view's images, its masks if there are any, the sources' heights and widths in turn, labels,
-// indices, positions, kinds)
+// indices, positions, kinds, the epoch of its draws)
 nb::tuple to_python(const lf::Batch& batch) {
   nb::list views;
   nb::list masks;
@@ -70,7 +70,8 @@ nb::tuple to_python(const lf::Batch& batch) {
   return nb::make_tuple(
       views, masks, to_int_array<std::int64_t>(lf::Span<const int>(sides)),
       to_int_array<std::int64_t>(batch.labels()), to_int_array<std::int64_t>(batch.indices()),
-      to_int_array<std::int64_t>(batch.positions()), to_int_array<std::uint8_t>(batch.kinds()));
+      to_int_array<std::int64_t>(batch.positions()), to_int_array<std::uint8_t>(batch.kinds()),
+      lf::detail::LoaderAccess::epoch_of(batch));
 }
 
 // `given` is a dict of those that differ from the library's own.

@@ -108,6 +108,14 @@ def test_a_batch_tells_the_plans_that_made_it():
                 assert np.array_equal(view.images[i], replay(steps, view.plan(i), images[index]))
 
 
+def test_a_synthetic_batch_keeps_its_plan_in_later_epochs():
+    image = noise(30, 40, seed=1)
+    pipeline = lf.Pipeline([lf.RandomResizedCrop(9)])
+    with lf.Loader(lf.FunctionSource(2, lambda i: image), pipeline, synthetic=True) as loader:
+        for batch in (*loader.epoch(3), *loader.epoch(4)):
+            assert np.array_equal(batch.images[0], replay(pipeline, batch.plan(0), image))
+
+
 def test_a_batch_is_still_plain_data(photos):
     pipeline = lf.Pipeline([lf.Resize((4, 4)), lf.Lambda("same", lambda image, seed: image)])
     (batch,) = lf.Loader(lf.ImageFolder(photos), pipeline, batch_size=99).epoch(0)

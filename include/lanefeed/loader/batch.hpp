@@ -15,7 +15,8 @@ LANEFEED_BEGIN_NAMESPACE
 
 namespace detail {
 class BatchStream;
-}
+struct LoaderAccess;
+}  // namespace detail
 
 /// Owns its memory, which copies share and which the loader reuses only when the last of them is
 /// gone. It may outlive the loader, and may be read, copied or destroyed on any thread.
@@ -71,7 +72,8 @@ class Batch {
     if (sample >= size_) {
       detail::fail<ArgumentError>("image %zu is outside a batch of %zu", sample, size_);
     }
-    return data_->format->pipeline.view(view_).plan(source_sizes()[sample], data_->rngs[sample]);
+    const Rng rng(data_->seed, data_->epoch, positions()[sample]);
+    return data_->format->pipeline.view(view_).plan(source_sizes()[sample], rng);
   }
 
   /// As the pipeline's.
@@ -90,6 +92,7 @@ class Batch {
 
  private:
   friend class detail::BatchStream;
+  friend struct detail::LoaderAccess;
 
   Batch(std::shared_ptr<const detail::BatchData> data, std::size_t size)
       : data_(std::move(data)), size_(size) {}

@@ -73,12 +73,14 @@ struct BatchFormat {
 struct BatchData {
   std::shared_ptr<const BatchFormat> format;
   std::shared_ptr<void> buffer;
+  // With a position, they give a sample's draws.
+  std::uint64_t seed = 0;
+  std::uint64_t epoch = 0;
   Vector<std::int64_t> labels;
   Vector<std::size_t> indices;
   Vector<std::uint64_t> positions;
   Vector<SampleKind> kinds;
   Vector<Size> source_sizes;
-  Vector<Rng> rngs;
 
   void resize(std::size_t count) {
     labels.resize(count);
@@ -86,7 +88,6 @@ struct BatchData {
     positions.resize(count);
     kinds.resize(count);
     source_sizes.resize(count);
-    rngs = Vector<Rng>(count, Rng(0));
   }
 
   const BatchShape& shape(std::size_t output) const { return format->outputs[output].shape; }

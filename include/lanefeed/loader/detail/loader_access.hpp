@@ -1,6 +1,7 @@
 // What the library's own wrappers may do with a Loader, beyond its public interface.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <utility>
 
@@ -15,6 +16,9 @@ struct LoaderAccess {
                      const LoaderOptions& options, const CallerTerms& terms) {
     return {std::move(source), std::move(pipeline), options, terms};
   }
+
+  // The epoch that it was drawn for. A synthetic batch is handed out in later ones too.
+  static std::uint64_t epoch_of(const Batch& batch) { return batch.data_->epoch; }
 };
 
 }  // namespace detail

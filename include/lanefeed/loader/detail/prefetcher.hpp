@@ -84,6 +84,8 @@ class Prefetcher {
     job->data = std::make_shared<BatchData>();
     job->data->format = format_;
     job->data->buffer = std::move(buffer);
+    job->data->seed = options_.seed;
+    job->data->epoch = order_->epoch();
     job->data->resize(job->count);
     queue_.push(std::move(job));
     ++next_batch_;

@@ -136,7 +136,6 @@ class SlotFiller {
                           ? pipeline.run_views(sample_.pixels(), rng, workspace_, slots_)
                           : pipeline.run_views(sample_.bytes(), rng, workspace_, slots_);
     batch.source_sizes[slot] = size;
-    batch.rngs[slot] = rng;
     add_times_of_run(result);
     if (has_mask) load_masks(size, rng, batch, slot, result);
     trim_scratch(sample_.bytes().size() + std::size_t{3} * size.width * size.height);

@@ -169,7 +169,7 @@ class FileWriter {
 
   std::mutex mutex_;
   std::uint64_t written_ = header_words;
-  std::vector<std::uint64_t> pending_;
+  Vector<std::uint64_t> pending_;
   std::vector<TableEntry> table_;
 };
 
