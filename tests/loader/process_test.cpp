@@ -226,21 +226,22 @@ TEST_CASE("destroying a loader mid-epoch ends its threads, while others report a
   CHECK(eventually([&] { return status_number("Threads:") <= threads; }));
 }
 
-TEST_CASE("the scratch of one 6000x4000 photo among small ones is given back") {
+TEST_CASE("the scratch of a lone 6000x4000 photo goes at once, and that of several goes later") {
   std::vector<long> heap;
-  heap.reserve(60);
-  const lf::FunctionSource source(20, [&](std::size_t index, lf::Sample& sample) {
+  heap.reserve(72);
+  const lf::FunctionSource source(24, [&](std::size_t index, lf::Sample& sample) {
     heap.push_back(heap_bytes());
-    if (index != 3) return draw_sample(index, sample);
+    if (index != 3 && index != 5) return draw_sample(index, sample);
     std::memset(sample.allocate_pixels({6000, 4000}, 3).data(), 1, std::size_t{6000} * 4000 * 3);
   });
   lf::Order order;
-  for (std::size_t i = 0; i < 20; ++i) order.indices.push_back(i);
+  for (std::size_t i = 0; i < 24; ++i) order.indices.push_back(i);
   lf::Loader loader(source, {lf::CenterCrop(6)}, options_for(4, 1));
   for (std::size_t n = 0; n < 3; ++n) {
     loaded(loader.epoch(n, order));
-    CHECK(heap[20 * n + 4] - heap[0] > 60'000'000);
-    CHECK(heap[20 * n + 19] - heap[0] < 1'000'000);
+    CHECK(heap[24 * n + 4] - heap[0] < 1'000'000);
+    CHECK(heap[24 * n + 6] - heap[0] > 60'000'000);
+    CHECK(heap[24 * n + 19] - heap[0] < 1'000'000);
   }
 }
 

@@ -58,7 +58,8 @@ class SlotFiller {
   // If as many in a row are bad, the storage is gone rather than the files.
   static constexpr std::uint64_t max_attempts = 64;
   // If the scratch or an image was larger than this, the scratch is given back after `patience`
-  // much smaller images in a row.
+  // much smaller images in a row. Scratch that none of the last `patience` images needed goes at
+  // once, since with many threads the next images may be long in coming.
   static constexpr std::size_t usual_scratch = std::size_t{8} << 20;
   static constexpr int patience = 8;
 
@@ -203,10 +204,13 @@ class SlotFiller {
 
   // `weight` is about the memory that the last image called for, or 0 if it failed.
   void trim_scratch(std::size_t weight) {
+    const bool is_unusual = scratch_bytes() > usual_scratch;
+    const bool is_rare = is_unusual && usual_in_a_row_ == patience;
+    usual_in_a_row_ = is_unusual ? 0 : std::min(usual_in_a_row_ + 1, patience);
     heaviest_ = std::max(heaviest_, weight);
-    if (std::max(scratch_bytes(), heaviest_) <= usual_scratch) return;
+    if (!is_unusual && heaviest_ <= usual_scratch) return;
     light_in_a_row_ = weight < heaviest_ / 4 ? light_in_a_row_ + 1 : 0;
-    if (light_in_a_row_ < patience && weight != 0) return;
+    if (!is_rare && light_in_a_row_ < patience && weight != 0) return;
     release_scratch();
     heaviest_ = 0;
     light_in_a_row_ = 0;
@@ -234,6 +238,7 @@ class SlotFiller {
   Clock::time_point mark_;
   std::size_t heaviest_ = 0;
   int light_in_a_row_ = 0;
+  int usual_in_a_row_ = patience;
 };
 
 }  // namespace detail
