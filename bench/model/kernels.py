@@ -46,11 +46,8 @@ OTHERS = [
     "collate/nchw/u8/rgb",
     *FLOATS,
 ]
-METHOD = """**Every figure here is modelled, not measured.** qemu lists the instructions that the
-real aarch64 binary executes, and LLVM 19's `llvm-mca` schedules evenly spaced stretches of them on
-its model of each core: {length:,} instructions of each call, or a quarter of that for the
-slowest resizes. The model knows no caches, so it leaves out the time that a large store waits for
-memory.
+METHOD = """The model schedules {length:,} instructions of each call, or a quarter of that for the
+slowest resizes. It knows no caches, so it leaves out the time that a large store waits for memory.
 
 Lanefeed is built by GCC with `toolchains/aarch64.cmake`, and so is its first release, {release}.
 The peers are PyPI's aarch64 wheels, counted with their calls into the C library but without the

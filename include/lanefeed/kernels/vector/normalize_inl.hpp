@@ -6,6 +6,7 @@ enum class Walk { interleaved, forwards, backwards };
 // On AVX2, packing is cheapest if one vector has the even elements and the other the odd ones.
 #if HWY_TARGET == HWY_AVX2
 template <DType To, Walk W>
+// NOLINTNEXTLINE(google-readability-casting): it takes the substituted arguments for casts
 constexpr bool alternates = (To == DType::bfloat16) && (W != Walk::interleaved);
 #else
 template <DType To, Walk W>

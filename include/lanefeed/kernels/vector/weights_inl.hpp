@@ -90,7 +90,8 @@ template <int Alignment>
 HWY_INLINE void find_taps(const Axis& axis, int origin, int block, BlockTaps& taps) {
 #pragma GCC unroll 2
   for (int v = 0; v < block_vectors; ++v) {
-    const auto lanes = hn::Iota(Doubles(), axis.first + 0.5 + v * weight_block / block_vectors);
+    const int output = axis.first + v * weight_block / block_vectors;
+    const auto lanes = hn::Iota(Doubles(), output + 0.5);
     const auto middle = hn::Min(hn::Add(lanes, all(block)), all(axis.first + axis.count - 0.5));
     auto offset = hn::Mul(middle, all(axis.scale));
 #if LANEFEED_BUILD_AVX2
