@@ -89,6 +89,29 @@ TEST_CASE("a sweep says where scaling stops, and why") {
   CHECK(load::judge_sweep({with_dip}, graviton).threads == 64);
 }
 
+TEST_CASE("a sweep on a busy host draws no conclusion") {
+  const SweptHost host{2, 2, 2, 1, 0};
+  std::vector<SweepSeries> all = {limited(host, 2, idle), limited(host, 2, idle, "core")};
+  for (SweepSeries& series : all) {
+    const double slowing = series.pinning == "off" ? 4 : 2.5;
+    for (SweepPoint& point : series.points) {
+      point.images_per_second /= slowing;
+      off_cpu(point, (slowing - 1) * 1e-3);
+    }
+  }
+  const load::SweepVerdict verdict = load::judge_sweep(all, host);
+  CHECK(verdict.cause == "busy_host");
+  check_has(verdict.text, "cannot be trusted: other work took the CPUs");
+  check_has(verdict.text, "74% of the time");
+  CHECK(verdict.text.find("pinning") == std::string::npos);
+  CHECK(load::sweep_bars(all, verdict).find("scaling stops") == std::string::npos);
+  const std::string svg = load::SweepPicture(all, verdict).svg();
+  check_has(svg, "the host was busy");
+  check_has(svg, "log scale");
+  // A quota that is below one CPU is no other work.
+  CHECK(load::judge_sweep(all, {2, 2, 2, 1, 0.25}).trusted);
+}
+
 TEST_CASE("a sweep's verdict and charts are of the best pinning") {
   const SweptHost host{64, 64, 64, 2, 0};
   const std::vector<SweepSeries> all = {limited(host, 25, storing, "node"),

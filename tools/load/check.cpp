@@ -47,7 +47,7 @@ void print_text(const lf::Catalog& catalog, const lf::CheckResult& result) {
   std::printf("samples    %zu: %zu load, %zu bad\n", catalog.size(), result.good,
               result.bad.size());
   if (!result.damaged.empty()) {
-    std::printf("           %zu of those that load are damaged, and have some wrong pixels\n",
+    std::printf("           %zu of those that load are damaged, and may have some wrong pixels\n",
                 result.damaged.size());
   }
   if (!catalog.classes().empty()) std::printf("classes    %zu\n", catalog.classes().size());

@@ -40,7 +40,7 @@ inline std::string sweep_bars(const std::vector<SweepSeries>& all, const SweepVe
       std::string bar(length(point.images_per_second), '#');
       const double perfect = point.threads * series.points.front().images_per_second;
       bar.resize(std::max(bar.size(), length(perfect)), '.');
-      const bool stops = verdict.cause != "none" && series.pinning == verdict.pinning &&
+      const bool stops = verdict.shows_stop() && series.pinning == verdict.pinning &&
                          point.threads == verdict.threads;
       text += lanefeed::detail::formatted(
           "%7d  %-7s  %s %.0f%s\n", point.threads, series.pinning.c_str(), bar.c_str(),
@@ -125,7 +125,8 @@ class SweepPicture {
   }
 
   void draw_rates() {
-    start_panel(70, "Images a second");
+    start_panel(70, verdict_.trusted ? "Images a second"
+                                     : "Images a second (not to be trusted: the host was busy)");
     double most = 0;
     for (const SweepSeries& series : all_)
       most = std::max(most, series.fastest().images_per_second);
@@ -137,7 +138,7 @@ class SweepPicture {
     const double one = all_.front().points.front().images_per_second / (ticks * tick);
     const double reach = std::min<double>(most_threads_, 1 / one);
     line(x_of(0), y_of(0), x_of(reach), y_of(one * reach), grey, true);
-    if (verdict_.cause != "none") {
+    if (verdict_.shows_stop()) {
       const double x = x_of(verdict_.threads);
       const bool on_left = 2 * verdict_.threads > most_threads_;
       line(x, y_of(0), x, y_of(1), "black");
@@ -149,7 +150,7 @@ class SweepPicture {
   }
 
   void draw_steps() {
-    start_panel(530, "A step in ms: median, and 99th percentile (dashed)");
+    start_panel(530, "A step in ms, log scale: median, and p99 (dashed)");
     const auto decades = [](double seconds) { return std::log10(std::max(1e3 * seconds, 0.01)); };
     double low = 9;
     double high = -9;

@@ -63,6 +63,10 @@ struct SweepVerdict {
   // One of none, consumer, prefetch, storage, quota, cpus, busy_host, smt, slow_cores and memory.
   std::string cause;
   std::string text;
+  // False if other work took the CPUs. The figures then show neither scaling nor a best pinning.
+  bool trusted = true;
+
+  bool shows_stop() const { return trusted && cause != "none"; }
 };
 
 // 1, 2, 4, 8, 12, 16, 24, 32, 48, ... and `most`, with the counts at which the host changes.
@@ -95,6 +99,8 @@ using lanefeed::detail::formatted;
 
 // Rates that are closer than this count as equal.
 inline constexpr double noise = 0.05;
+// From this share of the CPUs on, other work spoils a sweep.
+inline constexpr double busy_share = 0.2;
 
 // The first point beyond which no other gains half of a lone thread's rate for each added thread.
 inline std::size_t knee_of(const SweepSeries& series) {
@@ -175,6 +181,20 @@ inline Cause cause_of(const SweepPoint& knee, const SweepPoint& past, const Swep
   return why_slower(knee, past, host);
 }
 
+// The median share of their working time for which the workers had no CPU, over the runs that had
+// a CPU for each thread.
+inline double share_taken_by_others(const std::vector<SweepSeries>& all, const SweptHost& host) {
+  std::vector<double> shares;
+  for (const SweepSeries& series : all) {
+    for (const SweepPoint& point : series.points) {
+      if (point.threads > host.cpus || (host.quota > 0 && point.threads > host.quota)) continue;
+      if (point.stages.total() > 0) shares.push_back(point.kept_waiting() / point.stages.total());
+    }
+  }
+  std::sort(shares.begin(), shares.end());
+  return shares.empty() ? 0 : shares[shares.size() / 2];
+}
+
 inline std::string compare_pinnings(const std::vector<SweepSeries>& all, const SweepSeries& best) {
   std::string slower;
   for (const SweepSeries& other : all) {
@@ -198,6 +218,14 @@ inline SweepVerdict judge_sweep(const std::vector<SweepSeries>& all, const Swept
   const SweepSeries& best = *std::find_if(all.begin(), all.end(), [&](const SweepSeries& series) {
     return series.fastest().images_per_second * (1 + noise) >= top;
   });
+  if (const double taken = share_taken_by_others(all, host); taken >= busy_share) {
+    return {best.pinning, 1, "busy_host",
+            formatted("These figures cannot be trusted: other work took the CPUs, and in a typical "
+                      "run the workers had none for %.0f%% of the time that they had work. Sweep "
+                      "again when the host is quiet.",
+                      100 * taken),
+            false};
+  }
   const std::size_t place = knee_of(best);
   const SweepPoint& knee = best.points[place];
   const std::string rate =

@@ -39,7 +39,7 @@ struct CheckResult {
 
   /// The number of samples that load. All that follows is about those.
   std::size_t good = 0;
-  /// The JPEGs that load with some wrong pixels, as they do in Pillow, in the source's order.
+  /// The JPEGs that load, as in Pillow, but may have some wrong pixels, in the source's order.
   std::vector<BadSample> damaged;
   /// How many have `no_label`.
   std::size_t unlabelled = 0;
