@@ -95,7 +95,7 @@ class Catalog(Source):
         None, and any other value comes as JSON.
 
         The first call for a column reads the list, or the shard's headers, again. Raises DataError
-        if they have changed, if a list has no such column, or if a member is not UTF-8.
+        if they have changed, if no sample has such a column or member, or if it is not UTF-8.
         """
         data = self.field_bytes(index, column)
         try:

@@ -139,7 +139,7 @@ TEST_CASE_FIXTURE(Lists, "an ambiguous list gets an error with the line and the 
       {"x/a.jpg;1,000\n", "line 1: the label \"1,000\""},
       {"x/a.jpg 1 2\n", "line 1: the label \"1 2\""},
       {"x/a.jpg,99999999999999999999\n", "line 1: the label"},
-      {"title\nx/a.jpg,1,2\n", "line 2: the label could be in column 2 or 3"},
+      {"title\nx/a.jpg,1,2\n", "line 2: the label could be in column 1 or 2, counting from 0"},
       {"x/a.jpg,1\nx/a.jpg,1\nx/a.jpg,1,5\n", "line 3 has 3 fields, where the others have 2"},
       {"x/a.jpg,1\n\"x/a.jpg,1\n", "line 2: a quote is not closed"},
       {"\"x/a.jpg,1\nx/a.jpg,1\n", "line 1: a quote is not closed"},

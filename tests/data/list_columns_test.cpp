@@ -29,7 +29,9 @@ std::string with_separator(const std::string& text, const char* separator, const
 
 TEST_CASE_FIXTURE(Labelled, "columns are given by name or by number, with any separator") {
   const std::string table = "Age,Path,Edema,Lesion\n68,x/a.jpg,1.0,7\n87,\"y/é c.png\",0.0,8\n";
-  check_refused(table, "the label could be in column 1 or 3", "label_column");
+  check_refused(
+      table, "the label could be in column 0 or 2, counting from 0",
+      R"(label_column as a number, as a name from the header ("Age", "Edema", "Lesion"))");
   for (const char* separator : {",", ";", "\t", " | ", " ", "   "}) {
     for (const char* line_end : {"\n", "\r\n", "\r"}) {
       const std::string text = with_separator(table, separator, line_end);
@@ -132,6 +134,10 @@ TEST_CASE_FIXTURE(Labelled, "a suffix makes paths of bare ids") {
   for (const char* id : {"0a1b", "#7", "0", "1", "2", "3"}) root.write(id + ".jpg"s, id);
   check_refused("id,label\n0a1b,0\n", "name an image file", "suffix");
   options.suffix = ".jpg";
+  for (const char* text : {"id,label\nfar,cat\n", R"({"id": "far", "label": "cat"})"}) {
+    check_refused(text, R"(the list's folder has none of its first files, such as "far.jpg")",
+                  ": give root");
+  }
   for (const char* text :
        {"id,label\n0a1b,0\n3,1\n", "label;id\r\n0;0a1b\r\n1;3\r\n", ",id,label\n0,0a1b,0\n1,3,1\n",
         "\"id\"\t\"y\"\n\"0a1b\"\t0\n\"3\"\t1"}) {
@@ -204,6 +210,39 @@ TEST_CASE_FIXTURE(Labelled, "a caption that starts with a hashtag loses no row i
   CHECK(read_warned("text,path\n#sunset,x/a.jpg\n\"#dawn\",x/b.jpg\n") == "b=-1 ");
   check_has(warnings, "line 2 starts with #");
   CHECK(read("#3,x/a.jpg\n4,x/b.jpg\n") == "b=-1 ");
+
+  options.path_column = "path";
+  for (const char* separator : {",", ";", "\t"}) {
+    const std::string text = with_separator(
+        "# by,hand\ntext,path,n\n#1 fan,x/a.jpg,\n# a comment\n#2,x/b.jpg,\"two\nlines\"\n",
+        separator, "\n");
+    CHECK(read(text) == "a=-1 b=-1 ");
+    CHECK(open(text).field(0, "text") == "#1 fan");
+  }
+  CHECK(read("path,text\n#x/a.jpg,taken out\nx/b.jpg,kept\n") == "b=-1 ");
+  options.path_column = {};
+  options.label_column = "colour";
+  CHECK(read("colour,path\n#fff,x/a.jpg\n#000,x/b.jpg\n") == "a=1 b=0 ");
+}
+
+TEST_CASE_FIXTURE(Labelled, "a refusal asks for no option that was given, or that cannot help") {
+  options.label_column = "label";
+  const std::string error = read("path,label\nx/a.jpg,NaN\nx/b.jpg,1\n");
+  check_has(error, "leave it empty");
+  CHECK(error.find("label_column") == std::string::npos);
+  check_refused("\nMy photos\n{\"path\": \"x/a.jpg\", \"label\": 1}\n",
+                "line 2 is not a JSON object", "start it with #");
+}
+
+TEST_CASE_FIXTURE(Labelled, "folders that share their last name bring a warning") {
+  root.write("z/x/d.jpg", "d");
+  options.folder_labels = true;
+  CHECK(read("x/a.jpg\n./x//b.jpg\n") == "a=0 b=0 ");
+  const char* text = "x/a.jpg\ny/é c.png\nz/x/d.jpg\n";
+  CHECK(read_warned(text) == "a=0 c=1 d=0 ");
+  check_has(warnings, R"(the folders "x" and "z/x" are both the class "x")");
+  options.classes = {"x", "y"};
+  CHECK(read(text) == "a=0 c=1 d=0 ");
 }
 
 TEST_CASE_FIXTURE(Labelled, "row numbers for labels bring a warning") {

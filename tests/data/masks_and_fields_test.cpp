@@ -196,10 +196,12 @@ TEST_CASE("a shard's member is the mask, and any other is given on demand") {
   CHECK(fields_of(shards, "en.txt") == "(none)|a dog|(none)|");
   CHECK(fields_of(shards, "json.meta.text") == "sleeps|(none)|(none)|");
   CHECK(fields_of(shards, "json.box") == "[1, 2]|(none)|(none)|");
+  check_has(field_error(shards, "captoin"),
+            "theirs end with .png, .jpg, .txt, .json, .cls, .en.txt");
 
   root.write("1.tar", TarWriter().add("a.txt", "new").add("a.jpg", "c").add("a.x", "").finish());
   check_has(field_error(shards, "txt"), "changed");
-  check_has(field_error(shards, "x"), "changed");
+  check_has(field_error(shards, "cls"), "changed");
 
   root.write("twice.tar", TarWriter().add("a.jpg", "").add("a.png", "").add("a.png", "").finish());
   check_has(open_error(root / "twice.tar", options), "two members");
@@ -208,4 +210,11 @@ TEST_CASE("a shard's member is the mask, and any other is given on demand") {
   options = with_masks("m.png");
   options.folder_labels = true;
   CHECK(masks_of(lf::TarShards(root / "cat.tar", options)) == "A ");
+  CHECK(fields_of(lf::TarShards(root / "cat.tar", options), "m.png") == "A|");
+
+  // With so many extensions, none is ruled out.
+  TarWriter dotted;
+  for (int i = 0; i < 70; ++i) dotted.add("a." + std::to_string(i), "n");
+  const lf::TarShards many(root.write("many.tar", dotted.add("a.jpg", "a").finish()));
+  CHECK(fields_of(many, "69") + fields_of(many, "70") == "n|(none)|");
 }

@@ -42,6 +42,9 @@ TEST_CASE_FIXTURE(Labelled, "a tar's folders are its classes when an option says
   options.folder_labels = true;
   CHECK(read(tar) == "b=1 a=0 ");
   CHECK(open(tar).classes() == Names{"cat", "dog"});
+  CHECK(read_warned(TarWriter().add("n1/images/a.jpg", "a").add("n2/images/b.jpg", "b").finish()) ==
+        "a=0 b=0 ");
+  check_has(warnings, R"("n1/images" and "n2/images" are both the class "images")");
   check_refused(TarWriter().add("a.jpg", "a").finish(), "in no class's folder", "folder_labels");
 }
 

@@ -129,6 +129,7 @@ TEST_CASE_FIXTURE(Shards, "a shard that is compressed, cut short or lying is ref
     check_has(error(tar), cause);
     check_has(error(tar), root / "s.tar");
   }
+  check_has(open_error(root.write("a.tgz", "\x1F\x8B\x08")), "unpack it first, with gunzip");
   check_has(open_error(root.write("list.gz", "\x1F\x8B\x08")), "compressed with gzip");
   fs::resize_file(root.write("s.tar", good), std::uint64_t{1} << 33);
   check_has(open_error(root / "s.tar"), "unfinished");

@@ -38,8 +38,8 @@ class Catalog : public Source {
   /// that is a field as UTF-8. In shards it is the bytes of the member with that extension, or as
   /// with "json.caption", a key's value. A JSON string is decoded, null is nothing, and any other
   /// value comes as JSON. The first call for a column reads the list or the shard's headers again.
-  /// Throws DataError if they have changed or a list has no such column, and ArgumentError for a
-  /// catalog without columns.
+  /// Throws DataError if they have changed or no sample has such a column or member, and
+  /// ArgumentError for a catalog without columns.
   std::optional<std::string> field(std::size_t index, const Column& column) const;
 
   /// The name of each label. Empty if the samples are unlabelled, or labelled by number.

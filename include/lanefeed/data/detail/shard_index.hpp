@@ -43,6 +43,7 @@ struct ShardIndex {
   Vector<MemberPlace> masks;
   NameStore names;
   std::size_t left_out = 0;
+  MemberExtensions extensions;
   // These are for ShardLabels. If the label's member was named: what it holds, for each sample.
   Vector<std::string> label_texts;
   // If not: which of the usual members gave labels, and one that could not.
@@ -87,6 +88,7 @@ class ShardIndexer {
     index.names.reserve(name_bytes);
     index.samples.reserve(groups.size());
     index.left_out = members_;
+    index.extensions = std::move(extensions_);
     for (const Group* group : groups) {
       check_unique(group->image, "images",
                    ", unless folder_labels is given. If one is a mask, give mask_column");
@@ -134,13 +136,17 @@ class ShardIndexer {
   void add(const TarMember& member) {
     const std::string name(without_dot_slash(member.name));
     const std::size_t order = members_++;
+    const std::size_t dot = name.find('.', name.rfind('/') + 1);
+    const std::string_view extension = std::string_view{name}.substr(std::min(dot, name.size()));
+    if (!extension.empty() && extensions_.is_new(extension) && !has_clutter(name)) {
+      extensions_.add(extension);
+    }
     if (masks_ && masks_->add(member)) {
       stored_[name] = data_of(member, false);
       return;
     }
-    const std::size_t dot = name.find('.', name.rfind('/') + 1);
-    if (dot == std::string::npos) return;
-    const std::optional<int> choice = label_member_.choice_of(std::string_view{name}.substr(dot));
+    if (extension.empty()) return;
+    const std::optional<int> choice = label_member_.choice_of(extension);
     // A .cls2 or .class is an image if the caller's extensions say so.
     const bool is_label = choice && (*choice == 0 || !images_.matches(name));
     if (!is_label && !images_.matches(name)) return;
@@ -235,6 +241,7 @@ class ShardIndexer {
   bool each_image_is_a_sample_;
   bool has_cls_ = false;
   std::size_t members_ = 0;
+  MemberExtensions extensions_;
   // By key, and by name for the hard links.
   std::unordered_map<std::string, Group> groups_;
   std::unordered_map<std::string, Data> stored_;

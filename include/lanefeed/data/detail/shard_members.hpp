@@ -38,6 +38,52 @@ struct MemberName {
   std::string key;
 };
 
+// The extensions that members have, from the first dot of the base name. Names with dots of their
+// own could bring any number, so past a limit nothing is known.
+class MemberExtensions {
+ public:
+  bool is_new(std::string_view extension) const {
+    for (const std::string& known : known_) {
+      if (known.size() == extension.size() && has_suffix(extension, known)) return false;
+    }
+    return !too_many_;
+  }
+
+  void add(std::string_view extension) {
+    if (!is_new(extension)) return;
+    known_.push_back(to_lower(std::string(extension)));
+    if (known_.size() > most) give_up();
+  }
+
+  void add(const MemberExtensions& others) {
+    if (others.too_many_) give_up();
+    for (const std::string& extension : others.known_) add(extension);
+  }
+
+  // Throws DataError if no member can have `wanted`, as a MemberFinder matches it.
+  void check_has(const std::string& wanted, bool each_image_is_a_sample) const {
+    if (too_many_) return;
+    for (const std::string& known : known_) {
+      if (each_image_is_a_sample ? ends_with(known, wanted) : known == wanted) return;
+    }
+    std::string names;
+    for (const std::string& known : known_) names += (names.empty() ? "" : ", ") + known;
+    fail<DataError>("no sample has such a member: theirs end with %s", excerpt(names).c_str());
+  }
+
+ private:
+  static constexpr std::size_t most = 64;
+
+  void give_up() {
+    too_many_ = true;
+    known_.clear();
+  }
+
+  // With their dots, in lower case.
+  Vector<std::string> known_;
+  bool too_many_ = false;
+};
+
 // Where a member's data is.
 struct MemberPlace {
   // 0 for a link to a file that the shard does not hold.

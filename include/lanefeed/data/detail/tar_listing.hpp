@@ -53,6 +53,7 @@ class TarListing final : public Listing {
       starts_.push_back(size_);
       size_ += shard.index.samples.size();
       left_out += shard.index.left_out;
+      extensions_.add(std::exchange(shard.index.extensions, {}));
       for (const ShardSample& sample : shard.index.samples) has_image |= sample.offset != 0;
       for (const MemberPlace& mask : shard.index.masks) has_mask |= mask.exists;
     }
@@ -179,6 +180,7 @@ class TarListing final : public Listing {
   }
 
   std::optional<std::string> read_field(ShardAndMember at, const MemberName& wanted) const {
+    extensions_.check_has(wanted.extension, each_image_is_a_sample_);
     const Shard& shard = at.shard;
     const MemberPlace& place = shard.members->get(wanted.extension, [&] {
       const File reopened = shard.file.is_open() ? File() : File::open(shard.absolute_path.c_str());
@@ -228,6 +230,7 @@ class TarListing final : public Listing {
   std::optional<std::string> mask_extension_;
   bool each_image_is_a_sample_;
   std::vector<Shard> shards_;
+  MemberExtensions extensions_;
   // The number of each shard's first sample.
   Vector<std::size_t> starts_;
   std::size_t size_ = 0;

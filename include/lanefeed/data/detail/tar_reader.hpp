@@ -60,6 +60,11 @@ inline std::uint32_t hash_tar_header(std::string_view block) {
   return static_cast<std::uint32_t>(hash.value());
 }
 
+inline std::string unpacker_of(std::string_view compressor) {
+  if (compressor == "gzip") return "gunzip";
+  return compressor == "zip" ? "unzip" : std::string(compressor) + " -d";
+}
+
 // The name of the compressor whose signature starts a file, or null.
 inline const char* compressor_of(std::string_view start) {
   if (starts_with(start, "\x1F\x8B")) return "gzip";
@@ -165,8 +170,10 @@ class TarReader {
                       excerpt(last_name_).c_str());
     }
     if (const char* compressor = compressor_of(block)) {
-      fail<DataError>("it is compressed with %s, and only a plain tar file can be read in place",
-                      compressor);
+      fail<DataError>(
+          "it is compressed with %s, and only a plain tar file can be read in place: "
+          "unpack it first, with %s",
+          compressor, unpacker_of(compressor).c_str());
     }
     fail<DataError>("it is not a tar file");
   }

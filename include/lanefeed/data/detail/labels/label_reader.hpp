@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "lanefeed/core/detail/fields.hpp"
 #include "lanefeed/core/detail/format.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/labels/class_map.hpp"
@@ -88,7 +89,8 @@ class LabelReader {
 
   // As in an ImageFolder, a folder's name is a name even if it is all digits.
   std::int64_t read_folder_of(std::string_view path, std::size_t origin) {
-    name_ = leaf_folder(path);
+    const std::string_view leaf = leaf_folder(path);
+    name_ = leaf;
     if (name_.empty()) {
       fail<DataError>(
           "%s: the image is in no class's folder: move it to one, or give label_column instead of "
@@ -96,7 +98,12 @@ class LabelReader {
           name_origin_(origin).c_str());
     }
     kind_ = Kind::name;
-    if (!classes_given_) return classes_.add(name_);
+    if (!classes_given_) {
+      const std::int64_t label = classes_.add(name_);
+      const auto folder_bytes = static_cast<std::size_t>(leaf.data() - path.data()) + leaf.size();
+      note_folder(static_cast<std::size_t>(label), path.substr(0, folder_bytes));
+      return label;
+    }
     if (const std::optional<std::int64_t> label = classes_.find(name_)) return *label;
     fail<DataError>(
         "%s: the folder \"%s\" is not among the classes given: add it to classes, or give "
@@ -118,6 +125,7 @@ class LabelReader {
           "is meant",
           counted(gaps_, "sample").c_str(), name_origin_(first_gap_).c_str()));
     }
+    if (!merged_folders_.empty()) listing.warnings.push_back(merged_folders_);
     if (kind_ == Kind::absent) return;
     const Vector<std::string> names = classes_.names();
     listing.set_classes(names);
@@ -136,6 +144,26 @@ class LabelReader {
 
  private:
   enum class Kind { absent, number, name };
+
+  // "a/b", "./a/b" and "/a//b" give the same.
+  static Vector<std::string_view> steps_of(std::string_view folder) {
+    Vector<std::string_view> steps;
+    for (const std::string_view step : fields_of(folder, '/')) {
+      if (!step.empty() && step != ".") steps.push_back(step);
+    }
+    return steps;
+  }
+
+  void note_folder(std::size_t label, std::string_view folder) {
+    if (label == folders_.size()) folders_.emplace_back(folder);
+    const std::string& first = folders_[label];
+    if (folder == first || !merged_folders_.empty() || steps_of(folder) == steps_of(first)) return;
+    merged_folders_ = formatted(
+        "the folders \"%s\" and \"%s\" are both the class \"%s\", since only a folder's last name "
+        "counts: give classes if that is meant, or else give each sample a label and use "
+        "label_column",
+        excerpt(first).c_str(), excerpt(folder).c_str(), excerpt(name_).c_str());
+  }
 
   // "1.5", "1,000", "3 7", "2.5e-1", or too many digits. But "0-9" is a name.
   static bool resembles_numbers(std::string_view text) {
@@ -159,12 +187,18 @@ class LabelReader {
     } else if (kind != kind_) {
       fail<DataError>("%s has %s, but %s has %s: %s", name_origin_(origin).c_str(),
                       describe(kind, text).c_str(), name_origin_(*first_origin_).c_str(),
-                      describe(kind_, first_text_).c_str(),
-                      kind == Kind::absent || kind_ == Kind::absent
-                          ? "add the label, or give label_column, whose gaps are unlabelled"
-                          : "if both are classes, give the classes; if this is the wrong column, "
-                            "give label_column");
+                      describe(kind_, first_text_).c_str(), remedy_for_mixture(kind));
     }
+  }
+
+  const char* remedy_for_mixture(Kind kind) const {
+    if (kind == Kind::absent || kind_ == Kind::absent) {
+      return "add the label, or give label_column, whose gaps are unlabelled";
+    }
+    return allows_gaps_ ? "if one stands for no label, leave it empty; if both are classes, give "
+                          "the classes"
+                        : "correct the one that is wrong; if both are classes, give "
+                          "the classes; if this is the wrong column, give label_column";
   }
 
   static std::string describe(Kind kind, std::string_view text) {
@@ -186,6 +220,9 @@ class LabelReader {
   std::size_t gaps_ = 0;
   std::size_t first_gap_ = 0;
   std::string name_;
+  // The first folder of each class, and a warning about the first class that has a second.
+  Vector<std::string> folders_;
+  std::string merged_folders_;
 };
 
 }  // namespace detail

@@ -85,6 +85,7 @@ class JsonListReader {
   // A key of the outermost objects, and how much its values look like the paths of images.
   struct Key {
     std::string name;
+    std::string first_value;
     int score = 0;
   };
 
@@ -110,7 +111,7 @@ class JsonListReader {
     std::size_t i = 0;
     while (i < keys_.size() && keys_[i].name != member.key) ++i;
     if (i == most_keys) return;
-    if (i == keys_.size()) keys_.push_back({std::string(member.key)});
+    if (i == keys_.size()) keys_.push_back({std::string(member.key), excerpt(member.text)});
     const bool is_label = options_.label_column.kind == Column::Kind::name
                               ? member.key == options_.label_column.name
                               : member.key == "label";
@@ -152,6 +153,11 @@ class JsonListReader {
     const Key* best = nullptr;
     for (const Key& key : keys_) {
       if (!names_masks(key) && key.score > (best != nullptr ? best->score : 0)) best = &key;
+    }
+    if (best == nullptr && paths_.adds_suffix()) {
+      Vector<std::string> tried;
+      for (std::size_t i = 0; i < keys_.size() && i < 4; ++i) tried.push_back(keys_[i].first_value);
+      paths_.refuse_missing(first_line_, tried);
     }
     if (best == nullptr) {
       fail<DataError>("line %zu: none of the keys (%s) names an image file: %s", first_line_,

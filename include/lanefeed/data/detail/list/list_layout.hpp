@@ -33,6 +33,7 @@ struct ListLayout {
   // The line at which the title and the header are over, and the header's text if there is one.
   std::size_t first_row = 0;
   std::string header;
+  NamedHeader named_header;
 };
 
 class LayoutFinder {
@@ -56,6 +57,8 @@ class LayoutFinder {
       // Names are of no use for rows that have more fields than the header.
       take_header(lines_[*reading_.header]);
       layout_.columns = fields_.width();
+      // Before a path, a '#' is part of it only if that file exists.
+      if (layout_.path_column > 0) layout_.named_header = reading_.named_header;
     } else {
       check_titles();
       find_header();
@@ -229,14 +232,29 @@ class LayoutFinder {
     const std::size_t column = *layout_.label_column;
     if (rival != 0) {
       fail<DataError>(
-          "line %zu: the label could be in column %zu or %zu: give label_column as a name, as a "
-          "number from 0 (here %zu or %zu) or as none, and quote any path that holds the separator",
-          lines_[skipped_].number, column + 1, rival + 1, column, rival);
+          "line %zu: the label could be in column %zu or %zu, counting from 0: give label_column "
+          "as %s or as none, and quote any path that holds the separator",
+          lines_[skipped_].number, column, rival, label_choices().c_str());
     }
     layout_.label_column_text = formatted("column %zu", column);
     if (column >= names_.size()) return;
     if (best == 1) check_label_name(names_[column]);
     layout_.label_column_text += formatted(", \"%s\",", excerpt(names_[column].text()).c_str());
+  }
+
+  std::string label_choices() const {
+    constexpr std::size_t most_bytes = 600;
+    std::string names;
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+      if (column == layout_.path_column || names_[column].text().empty()) continue;
+      if (names.size() > most_bytes) {
+        names += ", ...";
+        break;
+      }
+      names +=
+          formatted("%s\"%s\"", names.empty() ? "" : ", ", excerpt(names_[column].text()).c_str());
+    }
+    return names.empty() ? "a number" : "a number, as a name from the header (" + names + ")";
   }
 
   void check_label_name(const ColumnName& name) const {

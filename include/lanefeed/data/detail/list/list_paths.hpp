@@ -2,11 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "lanefeed/core/detail/fail.hpp"
+#include "lanefeed/core/detail/format.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/catalog_options.hpp"
 #include "lanefeed/data/detail/image_names.hpp"
@@ -18,7 +21,7 @@ namespace detail {
 // Whether a path names a file.
 using FileExists = std::function<bool(std::string_view path)>;
 
-// For a field that names no image.
+// For a field that names no image, where there is no suffix.
 inline constexpr const char* path_remedies =
     "give suffix if the paths lack an ending such as \".jpg\", root if they start from another "
     "folder, or path_column";
@@ -26,7 +29,10 @@ inline constexpr const char* path_remedies =
 class ListPaths {
  public:
   ListPaths(const CatalogOptions& options, std::string suffix, FileExists exists)
-      : images_(options.extensions), suffix_(std::move(suffix)), exists_(std::move(exists)) {}
+      : images_(options.extensions),
+        root_(options.root),
+        suffix_(std::move(suffix)),
+        exists_(std::move(exists)) {}
 
   const ImageNames& images() const { return images_; }
   bool adds_suffix() const { return !suffix_.empty(); }
@@ -54,11 +60,27 @@ class ListPaths {
     return respelled_;
   }
 
+  // For a list with a suffix in which no file was found. `fields` are some that `line` has.
+  [[noreturn]] void refuse_missing(std::size_t line, const Vector<std::string>& fields) {
+    std::string tried;
+    for (const std::string& field : fields) {
+      if (field.empty()) continue;
+      tried += formatted("%s\"%s\"", tried.empty() ? "" : " or ", excerpt(path_of(field)).c_str());
+    }
+    if (!tried.empty()) tried = formatted(", such as %s from line %zu", tried.c_str(), line);
+    fail<DataError>(
+        "%s has none of its first files%s: give root as the folder that holds them, or else "
+        "correct suffix or give path_column",
+        root_.empty() ? "the list's folder" : ("the root " + excerpt(root_)).c_str(),
+        tried.c_str());
+  }
+
   static constexpr int name_score = 2;
   static constexpr int file_score = 3;
 
  private:
   ImageNames images_;
+  std::string root_;
   std::string suffix_;
   FileExists exists_;
   std::string suffixed_;

@@ -23,6 +23,17 @@ inline bool starts_object(std::string_view line) {
   return starts_with(inside, "\"") || starts_with(inside, "}");
 }
 
+// How many more of the next lines start an object than do not.
+inline int lead_of_objects(TextLines& lines) {
+  int lead = 0;
+  for (std::size_t i = 1; i < rows_examined; ++i) {
+    const std::optional<std::string_view> line = next_json_line(lines);
+    if (!line) break;
+    lead += starts_object(*line) ? 1 : -1;
+  }
+  return lead;
+}
+
 // A path or a title may start with a bracket too, so the lines that follow have a say.
 inline ListFormat list_format(const ByteSource& source) {
   TextLines lines(source, max_json_bytes);
@@ -32,15 +43,17 @@ inline ListFormat list_format(const ByteSource& source) {
   if (inside.empty() || inside[0] == '{') return ListFormat::other_json;
   if (!starts_object(first)) return ListFormat::separated;
   const bool is_whole = first.back() == '}';
-  // How many more of the first lines start an object than do not.
-  int lead = 1;
-  for (std::size_t i = 1; i < rows_examined; ++i) {
-    const std::optional<std::string_view> line = next_json_line(lines);
-    if (!line) break;
-    lead += starts_object(*line) ? 1 : -1;
-  }
-  if (lead > 0) return ListFormat::json_lines;
+  if (lead_of_objects(lines) >= 0) return ListFormat::json_lines;
   return is_whole ? ListFormat::separated : ListFormat::other_json;
+}
+
+// The number of the first line, if that is no object though most of the lines after it are.
+inline std::optional<std::size_t> title_above_json(const ByteSource& source) {
+  TextLines lines(source, max_json_bytes);
+  if (starts_object(next_json_line(lines).value_or(""))) return std::nullopt;
+  const std::size_t title = lines.number();
+  if (lead_of_objects(lines) <= 0) return std::nullopt;
+  return title;
 }
 
 // Errors are DataErrors that name the line. They and the warnings leave the file's name to the
@@ -55,8 +68,15 @@ inline void read_rows(const ByteSource& source, const CatalogOptions& options, L
   try {
     SeparatedListReader(source, options, paths, sink).read();
   } catch (const DataError&) {
-    if (format != ListFormat::other_json) throw;
-    fail<DataError>("it seems to be JSON, but not JSON Lines: write one object on each line");
+    if (format == ListFormat::other_json) {
+      fail<DataError>("it seems to be JSON, but not JSON Lines: write one object on each line");
+    }
+    const std::optional<std::size_t> title = title_above_json(source);
+    if (!title) throw;
+    fail<DataError>(
+        "line %zu is not a JSON object, though the list seems to be JSON Lines: remove that line, "
+        "or start it with #",
+        *title);
   }
 }
 

@@ -19,14 +19,23 @@ inline constexpr std::size_t max_row_bytes = 1 << 16;
 // How many of the first rows settle a list's layout.
 inline constexpr std::size_t rows_examined = 100;
 
+// A header in which the caller named a column. Below it, a line with as many fields is a row even
+// if it starts with '#', as a caption may.
+struct NamedHeader {
+  std::size_t line = 0;
+  // 0 if there is no such header.
+  std::size_t width = 0;
+};
+
 class ListRows {
  public:
   // A malformed row has a quote that is not closed where its field ends. It is a single line.
   enum class Kind { fields, several_lines, malformed, comment };
 
-  ListRows(const ByteSource& source, Separator separator, ListPaths& paths)
+  ListRows(const ByteSource& source, Separator separator, ListPaths& paths, NamedHeader header)
       : lines_(source, max_row_bytes),
         separator_(separator),
+        header_(header),
         paths_(paths),
         fields_(paths.images()) {}
 
@@ -37,7 +46,7 @@ class ListRows {
       kind_ = fields_.split(text_, separator_) ? Kind::fields : Kind::malformed;
       const std::string_view trimmed = trim(text_);
       if (starts_with(trimmed, "#") && !starts_with_file(trimmed)) {
-        kind_ = Kind::comment;
+        if (!fits_header()) kind_ = Kind::comment;
         return true;
       }
       // A run of lines with only quotes and separators must not make each search them all again.
@@ -133,6 +142,13 @@ class ListRows {
     return !quoted_image().empty();
   }
 
+  bool fits_header() {
+    if (header_.width == 0 || number_ <= header_.line) return false;
+    if (fields_.ends_in_quote()) join_lines();
+    return kind_ == Kind::several_lines ||
+           (kind_ == Kind::fields && fields_.width() == header_.width);
+  }
+
   // A path may start with '#' too.
   bool starts_with_file(std::string_view line) {
     for (std::size_t end = 1; end <= line.size(); ++end) {
@@ -147,6 +163,7 @@ class ListRows {
 
   TextLines lines_;
   Separator separator_;
+  NamedHeader header_;
   ListPaths& paths_;
   ListFields fields_;
   Kind kind_ = Kind::fields;
@@ -167,9 +184,11 @@ struct ListRow {
 };
 
 // Without the comments.
-inline Vector<ListRow> first_rows(const ByteSource& source, Separator separator, ListPaths& paths) {
+inline Vector<ListRow> first_rows(const ByteSource& source, Separator separator, ListPaths& paths,
+                                  NamedHeader header = {}) {
   Vector<ListRow> head;
-  for (ListRows rows(source, separator, paths); head.size() < rows_examined && rows.next();) {
+  for (ListRows rows(source, separator, paths, header);
+       head.size() < rows_examined && rows.next();) {
     if (rows.kind() == ListRows::Kind::comment) continue;
     head.push_back({rows.number(), std::string(rows.text())});
   }

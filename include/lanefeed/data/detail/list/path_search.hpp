@@ -34,6 +34,7 @@ struct PathReading {
   std::optional<std::size_t> mask_column;
   // The one of `rows` that has the names that the caller gave, if any were given.
   std::optional<std::size_t> header;
+  NamedHeader named_header;
 };
 
 class PathSearch {
@@ -95,7 +96,10 @@ class PathSearch {
     if (path_.kind == Column::Kind::number) reading.path_column = path_.number;
     if (label_.kind == Column::Kind::number) reading.label_column = label_.number;
     if (mask_.kind == Column::Kind::number) reading.mask_column = mask_.number;
-    if (has_names() && !find_header(reading)) return reading;
+    if (has_names()) {
+      if (!find_header(reading)) return reading;
+      reading.rows = first_rows(source_, separator, paths_, reading.named_header);
+    }
     const Vector<int> scores = score_columns(reading);
     for (std::size_t column = 0; column < scores.size(); ++column) {
       if (scores[column] <= reading.score) continue;
@@ -128,6 +132,7 @@ class PathSearch {
         continue;
       }
       reading.header = i;
+      reading.named_header = {row.number, fields_.width()};
       found_header_ = true;
       return true;
     }
@@ -233,8 +238,33 @@ class PathSearch {
           "line %zu is \"%s\"",
           given.c_str(), *guess.path_column, row.number, excerpt(row.text).c_str());
     }
+    if (paths_.adds_suffix()) refuse_with_suffix();
     fail<DataError>("line %zu: neither \"%s\" nor the lines after it name an image file: %s",
                     first.number, excerpt(first.text).c_str(), path_remedies);
+  }
+
+  // No separator fits, so the example is from the one that gives a row the most fields.
+  [[noreturn]] void refuse_with_suffix() {
+    Vector<std::string> tried;
+    std::size_t line = 0;
+    std::size_t most_fields = 0;
+    for (const Separator separator : {Separator::tab, Separator::comma, Separator::semicolon,
+                                      Separator::bar, Separator::space_after_path}) {
+      const PathReading reading = read_with(separator);
+      if (reading.rows.empty() || (has_names() && !reading.header)) continue;
+      const ListRow& row = reading.rows.back();
+      if (!fields_.split(row.text, separator) || fields_.size() <= most_fields) continue;
+      most_fields = fields_.size();
+      line = row.number;
+      tried.clear();
+      for (std::size_t column = 0; column < fields_.size(); ++column) {
+        if (reading.path_column ? column == reading.path_column
+                                : column < most_columns_tried && column != reading.label_column) {
+          tried.emplace_back(fields_[column]);
+        }
+      }
+    }
+    paths_.refuse_missing(line, tried);
   }
 
   const ByteSource& source_;

@@ -21,7 +21,7 @@ class SeparatedListReader {
       : paths_(paths),
         samples_(samples),
         layout_(LayoutFinder(source, options, paths).find(samples.other_column())),
-        rows_(source, layout_.separator, paths),
+        rows_(source, layout_.separator, paths, layout_.named_header),
         fields_(rows_.fields()) {}
 
   void read() {
@@ -103,7 +103,7 @@ class SeparatedListReader {
     warned_of_comment_ = true;
     samples_.warn(formatted(
         "line %zu starts with #, so it is a comment and %s is no sample: if it is a row, put its "
-        "first field in quotes",
+        "first field in quotes, or give path_column as a name",
         rows_.number(), excerpt(path).c_str()));
   }
 
