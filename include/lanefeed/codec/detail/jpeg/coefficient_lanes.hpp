@@ -45,7 +45,7 @@ class CoefficientLanes {
  public:
   static constexpr int lanes = 4;
   // The most that a lane decodes before it is emptied: whole MCUs of 1, 3, 4 or 6 blocks.
-  static constexpr int chunk_blocks = 48;
+  static constexpr int chunk_blocks = 72;
   // Lanes are checked and refilled after each round, and each step of a round may end a block.
   static constexpr int round_steps = 4;
   static constexpr int buffer_blocks = chunk_blocks + round_steps;
@@ -99,12 +99,21 @@ class CoefficientLanes {
   // the start.
   LANEFEED_ALWAYS_INLINE void run(const std::uint8_t* stream) {
     stuck_ = -1;
+    stream_ = stream;
     take_turns(std::make_integer_sequence<int, lanes>(), stream, resume(0, stream),
                resume(1, stream), resume(2, stream), resume(3, stream));
     if (stuck_ >= 0) decode_slowly(stuck_, stream);
   }
 
  private:
+  // After a step has overflowed, the loop either calls out or ends. Compilers keep more of it in
+  // registers with the call on x86, and without it on Arm.
+#ifdef __x86_64__
+  static constexpr bool recovers_in_loop = true;
+#else
+  static constexpr bool recovers_in_loop = false;
+#endif
+
   // The mark counts the bits used of `word`. A value is stored one turn late. Its address is then
   // known early, and the loads of the other lanes need not wait to see whether it is theirs.
   struct Cursor {
@@ -158,7 +167,7 @@ class CoefficientLanes {
     cursor.word = bytes_at(next_[lane], 0);
   }
 
-  // It calls nothing, and its cursors are no array, so that they stay in registers.
+  // Its cursors are no array, so that they stay in registers.
   template <int... Lane, class... Cursors>
   LANEFEED_ALWAYS_INLINE void take_turns(std::integer_sequence<int, Lane...> /*lanes*/,
                                          const std::uint8_t* stream, Cursors... cursors) {
@@ -171,7 +180,7 @@ class CoefficientLanes {
     (pause(Lane, cursors, stream), ...);
   }
 
-  // False if the step overflows. It has then stored only a lead, which may be wrong.
+  // False if the lane is stuck. A step that overflows has stored only a lead, which may be wrong.
   LANEFEED_ALWAYS_INLINE bool decode(int lane, Cursor& cursor) {
     std::size_t place = Step::place_of(cursor.mark);
     const std::uint64_t bits = cursor.word << cursor.mark % 64;
@@ -186,17 +195,25 @@ class CoefficientLanes {
     const auto step = [loaded = element(steps_, index)] { return loaded; };
 #endif
     std::int64_t lead = step().lead();
-    const Register subtracted = step().subtracted();
     slot = place_at(place, 2).slot;
     element(blocks[lane], slot) = static_cast<std::int16_t>(opaque(lead));
+    Register subtracted = step().subtracted();
+#ifdef __x86_64__
+    opaque(subtracted);
+#endif
     cursor.mark -= subtracted;
     if (__builtin_expect((opaque(cursor.mark) & Step::overflow) != 0, 0)) {
-      cursor.mark += subtracted;
-      stuck_ = lane;
-      return false;
+      if constexpr (recovers_in_loop) {
+        cursor = recover(lane, cursor.mark, subtracted);
+      } else {
+        cursor.mark += subtracted;
+        stuck_ = lane;
+      }
+      return recovers_in_loop;
     }
     cursor.mark &= step().kept();
     cursor.value = static_cast<Register>(bits >> subtracted % 64) + step().offset();
+    opaque(cursor.value);
     return true;
   }
 
@@ -207,6 +224,17 @@ class CoefficientLanes {
     const Place* address = places_ + place;
     return opaque(address)[ahead];
 #endif
+  }
+
+  // The cursor after one symbol of any kind. The last value is stored already.
+  [[gnu::noinline]] Cursor recover(int lane, Register mark, Register subtracted) {
+    mark += subtracted;
+    const auto value = static_cast<Register>(blocks[lane][places_[Step::place_of(mark)].slot]);
+    pause(lane, {0, mark, value}, stream_);
+    decode_slowly(lane, stream_);
+    Cursor cursor = resume(lane, stream_);
+    refill(lane, cursor);
+    return cursor;
   }
 
   // One symbol of any kind.
@@ -226,6 +254,7 @@ class CoefficientLanes {
   }
 
   int stuck_ = 0;
+  const std::uint8_t* stream_ = nullptr;
   // Where each lane's word starts.
   const std::uint8_t* next_[lanes] = {};
   Step steps_[most_components * Steps::size] = {};

@@ -31,7 +31,7 @@ LANEFEED_ALWAYS_INLINE std::uint64_t bits_at(const std::uint8_t* stream, std::ui
 class Stream {
  public:
   // Decoders check their place only now and then, and may read this far past the end.
-  static constexpr std::size_t overrun_bytes = 16384;
+  static constexpr std::size_t overrun_bytes = 17408;
 
   // `coded` runs from the scan's first byte to the file's last, and the header's zero is before it.
   // False unless it has exactly the restart markers that it should, and then the end marker.
