@@ -6,7 +6,7 @@ level, or one for each channel.
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from ._types import Interpolation, PaddingMode, Size
 
@@ -136,7 +136,8 @@ class GaussianBlur:
 class PillowGaussianBlur:
     """With probability `p`, Pillow's ImageFilter.GaussianBlur, as DINO and MoCo use it.
 
-    `radius` is a range to draw from, or a fixed number.
+    `radius` is a range to draw from, or a fixed number. Name the arguments when it takes the place
+    of DINO's class, whose first one is `p`. DINOv2's blur is torchvision's, and not this one.
 
     Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
     """
@@ -216,12 +217,15 @@ class Pad:
 class PadIfSmaller:
     """Adds what an image lacks of `size` on its right and below it.
 
-    torchvision's reference recipe for segmentation does so before its crop. Immutable, so
-    thread-safe. Pipeline raises ArgumentError for a bad option.
+    torchvision's reference recipe for segmentation does so before its crop. In a Pipeline, a mask
+    gets the pipeline's `mask_fill`. Among transforms.v2 it also takes a `tv_tensors.Mask`, and
+    `fill` is as there: one level for both, or `{tv_tensors.Mask: 255, "others": 0}`.
+
+    Immutable, so thread-safe. Pipeline raises ArgumentError for a bad option.
     """
 
     size: int | Size
-    fill: Fill = 0
+    fill: Fill | dict[Any, Fill] = 0
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,29 @@ from typing import Any, get_args
 import numpy as np
 
 from ._arrays import is_pil_image
+from ._augmentations import PadIfSmaller
 from ._errors import ArgumentError
 from ._pipeline import Pipeline
 from ._steps import Normalize, Step, Views
 
 
-def _call(step: Step, image: Any) -> Any:
+def _call(step: Step, image: Any, *targets: Any) -> Any:
     """Runs the step on a PIL image. Its draws come from Python's `random`."""
+    if targets and not isinstance(step, PadIfSmaller):
+        raise ArgumentError(
+            f"lanefeed.{type(step).__name__} can be called only on an image, with no mask or other "
+            "target: use a step of transforms.v2, or put it in a Pipeline and call run_with_mask"
+        )
     if not is_pil_image(image):
         raise ArgumentError(
             f"lanefeed.{type(step).__name__} can be called only on a PIL image, not on a "
             f"{type(image).__name__}: put it in a Pipeline, or use torchvision's or timm's step"
         )
+    if isinstance(step, PadIfSmaller) and (targets or isinstance(step.fill, dict)):
+        from .torch._mask_recipe import pad_as_v2
+
+        results = pad_as_v2(step, image, targets)
+        return results if targets else results[0]
     import PIL.Image
 
     from .pil._version import RESIZE_ORDER

@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from support import encode, noise
 from torch.utils.data import DataLoader, Subset
 from torchvision import transforms as v1
-from torchvision.datasets import ImageFolder
+from torchvision.datasets import ImageFolder, wrap_dataset_for_transforms_v2
 
 import lanefeed as lf
 from lanefeed.torch import accelerate
@@ -178,3 +178,13 @@ def test_what_it_cannot_wrap_is_named(photos):
         accelerate(photos)
     with pytest.raises(lf.ArgumentError, match="draws cannot be 'same'"):
         accelerate(ImageFolder(photos), draws="same")
+
+
+@pytest.mark.filterwarnings("ignore:nothing ran natively")
+def test_torchvisions_wrapper_takes_an_accelerated_data_set(photos):
+    expected = wrap_dataset_for_transforms_v2(ImageFolder(photos, EVAL))[3]
+    wrapped = wrap_dataset_for_transforms_v2(accelerate(ImageFolder(photos, EVAL)))
+    assert torch.equal(wrapped[3][0], expected[0])
+    assert "Run by Lanefeed" in repr(wrapped)
+    with pytest.raises(lf.ArgumentError, match="call accelerate last"):
+        type(wrapped)(photos)

@@ -58,7 +58,7 @@ def test_our_own_steps_may_stand_among_torchvisions(photos):
         steps = [v1.Resize((20, 20)), v1.RandomApply([blur], 1), v1.PILToTensor()]
         return ImageFolder(photos, v1.Compose(steps))
 
-    ((images, _),) = DataLoader(batch(lf.PillowGaussianBlur(1.5)), batch_size=23)
+    ((images, _),) = DataLoader(batch(lf.PillowGaussianBlur([1.5, 1.5])), batch_size=23)
     expected = batch(lambda image: image.filter(ImageFilter.GaussianBlur(1.5)))
     assert torch.equal(images, torch.stack([image for image, _ in expected]))
 
@@ -80,9 +80,23 @@ def own_function():
     return step
 
 
-class Preset:
+class ClassificationPresetEval:
     def __init__(self):
         self.transforms = v1.Compose([v1.CenterCrop(9)])
+
+
+class TwoCrops(ClassificationPresetEval):
+    def __call__(self, image):
+        return [self.transforms(image), self.transforms(image)]
+
+
+class BlurOfDinoV2(v1.RandomApply):
+    def __init__(self, p):
+        super().__init__([v1.GaussianBlur(9)], p=1 - p)
+
+
+def own_blur(image):
+    return image.filter(ImageFilter.GaussianBlur(1))
 
 
 REFUSED = {
@@ -98,8 +112,13 @@ REFUSED = {
     "late crop": ([*FLOATS, v2.RandomErasing(), v2.CenterCrop(9)], "follows the erasing"),
     "some are grey": ([v1.RandomApply([v1.Grayscale()])], "cannot hold Grayscale"),
     "a class": ([v1.RandAugment], r"write RandAugment\(...\)"),
-    "a preset": ([Preset()], "If it only calls its `transforms`, give that"),
-    "own blur": ([v1.RandomApply([own_policy])], "from test_augment_loader .*PillowGaussianBlur"),
+    "a preset": ([ClassificationPresetEval()], "If it only calls its `transforms`, give that"),
+    "views": ([TwoCrops()], r"own\. If it returns a list of views, .*lanefeed\.torch\.Views"),
+    "own blur": (
+        [v1.RandomApply([own_blur])],
+        r"test_augment_loader .*PillowGaussianBlur\(radius=",
+    ),
+    "a subclass": ([BlurOfDinoV2(1)], "write RandomApply itself, with the values that it passes"),
     "AugMix": ([v1.AugMix()], "AugMix is not among"),
 }
 

@@ -375,3 +375,12 @@ def test_a_tensor_serves_as_a_buffer_where_numpy_makes_it_read_only(photos, monk
     assert np.array_equal(lf.flip(torch.from_numpy(pixels), out=out), pixels[:, ::-1])
     assert np.array_equal(lf.invert(out, out=out), 255 - pixels[:, ::-1])
     assert lf.crop(out, (0, 0, 2, 2)).flags.writeable
+
+
+def test_negative_indices_count_from_the_end(photos):
+    dataset = data.Subset(numbered(photos), torch.tensor([-1, 3, 2]))
+    for options in ({"sampler": [-1, 0, -3], "batch_size": 3}, {"batch_sampler": [[-1, 0, -3]]}):
+        ((_, targets),) = DataLoader(dataset, **options)
+        assert targets.tolist() == [2, 22, 22]
+    with pytest.raises(lf.ArgumentError, match="the index -4"):
+        iter(DataLoader(dataset, sampler=[-4]))

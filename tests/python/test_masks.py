@@ -388,6 +388,41 @@ def test_the_data_loader_refuses_what_would_give_other_masks(stored, steps, caus
         lanefeed.torch.DataLoader(mask_files(stored[0], *steps))
 
 
+@pytest.mark.filterwarnings("ignore:nothing ran natively")
+@pytest.mark.parametrize("fill", [{tv_tensors.Mask: 255, "others": 0}, 255, 0])
+def test_pad_if_smaller_stands_among_v2s_steps(stored, fill):
+    def reference_preset(pad):
+        types = {torch.Tensor: torch.float32, tv_tensors.Mask: torch.int64, "others": None}
+        ending = [v2.PILToTensor(), v2.ToDtype(types, scale=True), v2.Normalize([0.4], [0.2])]
+        start = [v2.Resize((21, 33)), v2.RandomHorizontalFlip(1)]
+        return mask_files(stored[0], *start, pad, v2.RandomCrop(40), *ending, v2.ToPureTensor())
+
+    theirs = reference_preset(v2.Pad((0, 0, 7, 19), fill))
+    ours = reference_preset(lf.PadIfSmaller(40, fill))
+    expected = next(iter(torch.utils.data.DataLoader(theirs, 3)))
+    for loader in (
+        lanefeed.torch.DataLoader(theirs, 3),
+        lanefeed.torch.DataLoader(ours, 3),
+        torch.utils.data.DataLoader(ours, 3),
+        torch.utils.data.DataLoader(lanefeed.torch.accelerate(ours), 3),
+    ):
+        assert all(map(torch.equal, next(iter(loader)), expected))
+
+
+def test_a_step_that_cannot_take_a_mask_says_so(stored):
+    dataset = mask_files(stored[0], lf.RandomCrop(9))
+    with pytest.raises(lf.ArgumentError, match="RandomCrop can be called only on an image"):
+        dataset[0]
+    with pytest.raises(lf.ArgumentError, match="takes a mask") as refusal:
+        lanefeed.torch.DataLoader(dataset)
+    assert "accelerate" not in str(refusal.value)
+    image = Image.new("RGB", (4, 4))
+    with pytest.raises(lf.ArgumentError, match=r"only a tv_tensors\.Mask"):
+        lf.PadIfSmaller(9)(image, image)
+    with pytest.raises(lf.ArgumentError, match="fill"):
+        lf.Pipeline([lf.PadIfSmaller(9, {tv_tensors.Mask: 255})])
+
+
 def test_a_mask_of_another_size_is_a_bad_sample(stored):
     mixed = lanefeed.torch.MaskFiles(["0.jpg"], ["1.mask.png"], root=stored[0])
     for loader in (torch.utils.data.DataLoader, lanefeed.torch.DataLoader):

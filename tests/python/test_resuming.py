@@ -23,6 +23,11 @@ def through_a_file(state):
     return torch.load(io.BytesIO(file.getvalue()), weights_only=True)
 
 
+# A state from an epoch's last step, resumed with that epoch's number.
+empty_rest = pytest.mark.filterwarnings("ignore:the state was saved after an epoch's last batch")
+
+
+@empty_rest
 @pytest.mark.parametrize("taken", [0, 2, 6, 7])
 @pytest.mark.parametrize("sampled", [False, True])
 def test_resuming_gives_the_same_batches(photos, taken, sampled):
@@ -175,6 +180,7 @@ SCRIPTS = {
 }
 
 
+@empty_rest
 @pytest.mark.parametrize("script", SCRIPTS)
 @pytest.mark.parametrize("order", ORDERS)
 def test_a_resumed_run_has_the_unbroken_runs_batches(ten, order, script):
@@ -190,6 +196,62 @@ def test_a_resumed_run_has_the_unbroken_runs_batches(ten, order, script):
         if script == "restores torch's":
             torch.set_rng_state(generator)
         assert train(loader, epoch, seed_of)[0] == unbroken[taken:], (epoch, taken)
+
+
+def as_lists(*passes):
+    return [[part.tolist() for part in batch] for batches in passes for batch in batches]
+
+
+@empty_rest
+@pytest.mark.parametrize("order", ["shuffle", "random", "uneven", "MixUp"])
+@pytest.mark.parametrize("consumed", [0, 1, 2, 3])
+def test_batches_that_were_read_ahead_come_again(ten, order, consumed):
+    loader = loader_of(ten, order)
+    unbroken = as_lists(loader)  # a wrapper that reads all of the pass ahead
+    state = through_a_file(loader.state_dict(consumed=consumed))
+    unbroken += as_lists(loader)
+    seed_all(99)
+    loader = loader_of(ten, order)
+    loader.load_state_dict(state)
+    rest = as_lists(loader)
+    again = loader.state_dict(consumed=0)  # it counts from where the pass was resumed
+    assert rest + as_lists(loader) == unbroken[consumed:]
+    loader.load_state_dict(again)
+    assert as_lists(loader) == rest
+    for bad in (-1, len(rest) + 1, 0.5):
+        with pytest.raises(lf.ArgumentError, match="consumed"):
+            loader.state_dict(consumed=bad)
+
+
+def test_timms_prefetcher_resumes_or_is_named(ten):
+    def prefetched(loader):
+        return timm_loader.PrefetchLoader(loader, device=torch.device("cpu"))
+
+    timm_loader = pytest.importorskip("timm.data.loader")
+    first, second = loader_of(ten, "shuffle"), loader_of(ten, "shuffle")
+    batches = iter(prefetched(first))
+    next(batches)
+    with pytest.warns(lf.LoaderWarning, match=r"read a batch ahead.*consumed="):
+        first.state_dict()
+    second.load_state_dict(first.state_dict(consumed=1))
+    assert as_lists(prefetched(second)) == as_lists(batches)
+
+
+@pytest.mark.parametrize("order", ["shuffle", "random", "MixUp"])
+@pytest.mark.parametrize("steps", [1, 3])
+def test_an_epoch_that_the_caller_ends_resumes_with_the_next(ten, order, steps):
+    first, second = loader_of(ten, order), loader_of(ten, order)
+    batches = iter(first)
+    for _ in range(steps):
+        next(batches)
+    within, ended = first.state_dict(), first.state_dict(epoch_ended=True)
+    unbroken = as_lists(first, first)
+    second.load_state_dict(ended)
+    assert as_lists(second, second) == unbroken
+    if steps == 3:
+        second.load_state_dict(within)
+        with pytest.warns(lf.LoaderWarning, match="empty rest.*epoch_ended=True"):
+            assert not list(second)
 
 
 @pytest.mark.parametrize("order", ["shuffle", "random"])
@@ -294,7 +356,7 @@ def test_a_rank_takes_anothers_state_only_where_that_can_be_right(ten):
 
     other = rank(1, 6)
     other.load_state_dict(state)
-    with pytest.warns(lf.LoaderWarning, match="from rank 0, whose seed was not this rank's"):
+    with pytest.warns(lf.LoaderWarning, match="from rank 0, whose seed was not.*seed_everything"):
         iter(other)
     assert torch.initial_seed() == 6
 

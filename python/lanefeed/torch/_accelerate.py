@@ -41,6 +41,8 @@ def accelerate(
     There is one exception, unless `draws` is "original". For a torchvision ImageFolder with no
     `__getitem__` of its own, or a Subset or ConcatDataset of them, the leading crops and flips are
     drawn natively from a seed of torch's. They have the same distributions, but other values.
+    There, too, a 16-bit grey PNG gives its high bytes where Pillow clips, and a whole JPEG loads
+    without its end marker.
 
     `blur="fast"` also runs torchvision's GaussianBlur natively, within one level of its bytes.
 

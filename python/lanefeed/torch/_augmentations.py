@@ -27,6 +27,8 @@ from ._views import Views as TorchViews
 def step_of(transform: Any) -> Step:
     """For a transform on a PIL image, or an erasing."""
     if is_ours(transform):
+        if isinstance(getattr(transform, "fill", None), dict):
+            raise Unsupported("has a fill for each type of input")
         return cast(Step, transform)
     if has_hooks(transform):
         raise Unsupported("has a forward hook")
@@ -51,19 +53,32 @@ def _remedy(transform: Any) -> str:
         return " within another step: make it the recipe's last"
     if isinstance(transform, Pipeline):
         return ": put its steps into the recipe, or give it to lanefeed.Loader"
-    for attribute, value in getattr(transform, "__dict__", {}).items():
-        if name_of(value).endswith(".Compose"):
-            return (
-                f", since it wraps a Compose in code of its own. If it only calls its "
-                f"`{attribute}`, give that to the data set instead"
-            )
     if name_of(transform):
         return ""
-    module = getattr(transform, "__module__", None) or type(transform).__module__
-    return (
-        f", since it comes from {module} and not from torchvision or timm. If one of Lanefeed's "
-        "own steps does the same, such as lanefeed.PillowGaussianBlur, put that in its place"
+    kind = type(transform)
+    known = {name.partition(".")[2] for name in (*AUGMENTATIONS, *GEOMETRY)}
+    for base in kind.__mro__:
+        if base.__module__.startswith(("torchvision.", "timm.")) and base.__name__ in known:
+            return (
+                f", since a subclass of {base.__name__} may do something else. If it has only an "
+                f"__init__, write {base.__name__} itself, with the values that it passes to that"
+            )
+    held = getattr(transform, "__dict__", {})
+    if any(name_of(value).endswith(".Compose") for value in held.values()):
+        if kind.__name__.startswith("ClassificationPreset") and "transforms" in held:
+            return ", since it is a preset. If it only calls its `transforms`, give that instead"
+        return (
+            ", since it wraps a Compose in code of its own. If it returns a list of views, give "
+            "the data set lanefeed.torch.Views([...]), with a transform listed for every view"
+        )
+    module = getattr(transform, "__module__", None) or kind.__module__
+    blur = (
+        ". If it only runs Pillow's ImageFilter.GaussianBlur, put in its place "
+        "lanefeed.PillowGaussianBlur(radius=(low, high), p=chance), and name those arguments"
     )
+    other = ". If one of Lanefeed's own steps does exactly the same, put that in its place"
+    remedy = blur if "blur" in describe(transform).lower() else other
+    return f", since it comes from {module} and not from torchvision or timm{remedy}"
 
 
 def _steps_within(transforms: Iterable[Any]) -> tuple[Step, ...]:

@@ -1,13 +1,15 @@
 """The iterator of a DataLoader."""
 
+import sys
 from typing import Any
 
 from .._batch import Batch
 from .._errors import ArgumentError, DataError, warn
 from ._collation import is_callers
 from ._engine import Engine
-from ._frameworks import state_left_by_trainer, trainer_epoch
-from ._passes import Passes, Progress
+from ._frameworks import reads_ahead, state_left_by_trainer, trainer_epoch
+from ._passes import Passes
+from ._progress import Progress
 from ._randomness import Randomness
 from ._samplers import Sampling
 
@@ -54,12 +56,29 @@ class Batches:
             )
         if not self._has_started:
             self._follow_trainer()
+            self._progress.is_read_ahead = reads_ahead(sys._getframe().f_back)
+            self._warn_if_used_up()
         batches = self._take()
         engine, given = self._engine, self._given
         if not is_callers(given.collate_fn) and engine.contents.target_transform is None:
             return engine.result_of(batches, given)
-        with Randomness().noting(self._passes.moved):
-            return engine.result_of(batches, given)
+        moved: set[str] = set()
+        with Randomness().noting(moved) as before:
+            result = engine.result_of(batches, given)
+        self._passes.moved |= moved
+        self._progress.recent[-1].randomness.update({name: before[name] for name in moved})
+        return result
+
+    def _warn_if_used_up(self) -> None:
+        """A Trainer's count or a sampler's epoch shows which epoch is meant. Nothing else does."""
+        progress = self._progress
+        is_meant = progress.trainer_epoch is not None or Sampling.of(self._given).epoch is not None
+        if 0 < progress.done == progress.batches and not is_meant:
+            warn(
+                "the state was saved after an epoch's last batch, but before its loop had ended, "
+                "so this pass is the empty rest of that epoch. That is right if you resume with "
+                "that epoch's number. To resume with the next, save state_dict(epoch_ended=True)"
+            )
 
     def _follow_trainer(self) -> None:
         """Lightning's Trainer starts its first pass before it has turned to the right epoch."""
@@ -108,7 +127,7 @@ class Batches:
                 self._parts.append(error)
             place = loader.state()
         parts, self._parts = self._parts, []
-        progress.place, progress.done = place, progress.done + 1
+        progress.advance(place)
         for part in parts:
             if isinstance(part, Exception):
                 raise part

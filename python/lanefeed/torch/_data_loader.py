@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,6 +12,7 @@ from torch.utils.data import BatchSampler, Dataset, RandomSampler, SequentialSam
 from torch.utils.data import DataLoader as TorchLoader
 from typing_extensions import TypeVar  # torch depends on it
 
+from .._checks import check_type
 from .._core import default_threads
 from .._errors import ArgumentError, warn
 from .._placement import DEFAULT_PLACEMENT, PlacementOptions
@@ -172,13 +174,25 @@ class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
         engine = self._engine_for(given, contents, progress.order)
         return Batches(engine, passes, progress, given, self)
 
-    def state_dict(self) -> dict[str, Any]:
+    def state_dict(
+        self, *, consumed: int | None = None, epoch_ended: bool = False
+    ) -> dict[str, Any]:
         """Where iteration has got to, for `torch.save` and `load_state_dict`. Its keys are opaque.
 
         Every `iter()` counts as an epoch, unless the sampler has an `epoch` of its own.
+
+        Until a pass has raised StopIteration, the state resumes with its rest, even if that is
+        empty or the loop was left with `break`. With `epoch_ended`, it resumes with the next epoch.
+
+        Behind a wrapper that reads ahead, such as timm's PrefetchLoader, give `consumed`: the
+        batches that you have used since the last `iter()`. The state then resumes with the one
+        after those. Raises ArgumentError if the loader has given fewer, or over 256 more.
         """
-        state: State = self._running.passes.save(Sampling.of(self._given()), self._seeder)
-        return state.to_dict()
+        if consumed is not None:
+            check_type(consumed, Integral, "consumed", "a number of batches")
+            consumed = int(consumed)
+        sampling = Sampling.of(self._given())
+        return self._running.passes.save(sampling, self._seeder, consumed, epoch_ended).to_dict()
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Makes the next iteration go on from `state`, and sets the sampler's epoch to its.

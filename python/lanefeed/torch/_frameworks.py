@@ -32,6 +32,11 @@ def is_needless(init_fn: Any) -> bool:
     return (package, getattr(function, "__name__", "")) in _SEEDERS
 
 
+def reads_ahead(caller: FrameType | None) -> bool:
+    """Whether the code that asks for a batch is timm's PrefetchLoader."""
+    return caller is not None and caller.f_globals.get("__name__") == "timm.data.loader"
+
+
 def trainer_epoch() -> int | None:
     """The epoch for which Lightning's Trainer is fetching a batch, if it is the caller.
 

@@ -8,25 +8,10 @@ import torch
 
 from .._errors import ArgumentError, warn
 from ._epochs import Clock, Pass
-from ._randomness import Randomness, is_just_seeded, next_draw, unsettle
+from ._progress import Progress
+from ._randomness import Randomness, is_just_seeded, next_draw, next_draw_after, unsettle
 from ._samplers import Order, Sampling
 from ._state import State
-
-
-@dataclass(eq=False)
-class Progress:
-    """One pass. Its iterator keeps it up to date."""
-
-    this_pass: Pass
-    order: Order | None
-    randomness_of_order: dict[str, Any]
-    # The native loader's state after the last whole batch. A new pass starts with none.
-    place: str | None = None
-    done: int = 0
-    batches: int = 0
-    trainer_epoch: int | None = None
-    finished: bool = False
-    replaced: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +69,9 @@ class Passes:
         if _is_of_another_rank(state, sampling, generator) and (goes_on or not is_seeded):
             warn(
                 f"the state is from rank {state.rank}, whose seed was not this rank's, so this "
-                "rank's random draws may not be those of an unbroken run: save and load a state on "
-                "each rank, or give all ranks one seed"
+                "rank's random draws may not be those of an unbroken run: give all ranks one seed "
+                "from the start of training, as Lightning's seed_everything does, or else save and "
+                "load a state on each rank, which Lightning's Trainer cannot do"
             )
             state = replace(state, randomness={}, randomness_of_order={})
         start = self._rest_of_pass if goes_on else self._pass_after
@@ -98,12 +84,25 @@ class Passes:
         if self._first_order is None and progress.order is not None:
             self._first_order = progress.order.digest
 
-    def save(self, sampling: Sampling, generator: torch.Generator) -> State:
+    def save(
+        self, sampling: Sampling, generator: torch.Generator, consumed: int | None, has_ended: bool
+    ) -> State:
         if self._loaded is not None:
             return self._loaded.state
         progress, clock = self._progress, self._clock
         if progress is None:
             return State(epoch=sampling.epoch or 0)
+        earlier: dict[str, Any] = {}
+        if has_ended:
+            progress = replace(progress, finished=True)
+        elif consumed is not None:
+            progress, earlier = progress.after(consumed)
+        elif progress.is_read_ahead and not progress.finished:
+            warn(
+                "timm's PrefetchLoader has read a batch ahead, which a run that resumes from this "
+                "state will leave out: call state_dict(consumed=n), where n counts the batches "
+                "that your loop has had in this pass"
+            )
         order, this_pass = progress.order, progress.this_pass
         state = State(
             this_pass.seed,
@@ -113,8 +112,8 @@ class Passes:
             trainer_epoch=progress.trainer_epoch,
             initial_seed=clock.initial_seed,
             first_draw=clock.first_draw,
-            next_draw=next_draw(generator),
-            randomness=Randomness(sampling.nested()).states(self.moved),
+            next_draw=next_draw_after(generator, earlier),
+            randomness=Randomness(sampling.nested()).states(self.moved) | earlier,
             first_order=self._first_order,
             last_order=None if order is None else order.digest,
         )

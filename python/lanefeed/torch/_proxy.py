@@ -7,7 +7,9 @@ from types import MethodType
 from typing import Any
 
 from torch.utils.data import Dataset
+from torchvision import datasets
 
+from .._errors import ArgumentError
 from ._call import Accelerator
 from ._folder_errors import with_data_errors
 from ._folders import FolderReader, is_plain_folder
@@ -28,6 +30,17 @@ class Accelerated:
     _lanefeed: Accelerator
     # For a folder that keeps Lanefeed's own draws.
     _lanefeed_reader: FolderReader | None
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Any:
+        """Only code that takes `type(dataset)` for the data set's own class gets here."""
+        if any(base.__name__ == "VisionDatasetTVTensorWrapper" for base in cls.__bases__):
+            proxy, *rest = arguments
+            wrap = datasets.wrap_dataset_for_transforms_v2
+            return proxy_of(wrap(proxy._lanefeed_wrapped, *rest, **options), proxy._lanefeed)
+        raise ArgumentError(
+            "the type of an accelerated data set cannot make another: use dataset.__class__, or "
+            "call accelerate last, after whatever wraps or rebuilds the data set"
+        )
 
     @property  # type: ignore[misc]
     def __class__(self) -> Any:

@@ -80,6 +80,13 @@ def next_draw(generator: torch.Generator) -> int:
     return draw(_twin(generator, generator.get_state()))
 
 
+def next_draw_after(generator: torch.Generator, states: Mapping[str, Any]) -> int:
+    """As `next_draw` would be once `states` of the global generators had been restored."""
+    if generator is not torch.default_generator or "torch" not in states:
+        return next_draw(generator)
+    return draw(_twin(generator, _torch_state(states["torch"])))
+
+
 def seeded_with(seed: int, like: torch.Generator) -> torch.Generator:
     return torch.Generator(like.device).manual_seed(seed)
 

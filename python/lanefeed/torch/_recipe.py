@@ -179,8 +179,16 @@ def append_plain(recipe: Recipe, step: Any) -> Recipe:
     return _add_tensor_step(recipe, name, step)
 
 
-@lru_cache(maxsize=256)
 def objection_to(*some: steps.Step) -> str:
+    try:
+        hash(some)
+    except TypeError:  # one of Lanefeed's own steps has been given a list
+        return _objection_to.__wrapped__(*some)
+    return _objection_to(*some)
+
+
+@lru_cache(maxsize=256)
+def _objection_to(*some: steps.Step) -> str:
     try:
         Pipeline(some)
     except ArgumentError as error:

@@ -118,15 +118,15 @@ class Sampling:
             promised = 0
         limit = max(2 * promised, 20 * samples, 1 << 20) if promised <= _MAX_ORDER else 0
         if self.gives_batches:
-            return self._read_batches(limit, promised)
+            return self._read_batches(samples, limit, promised)
         indices = list(itertools.islice(self.sampler, limit + 1))
         if len(indices) > limit:
             raise self._endless()
         if indices and isinstance(indices[0], list | tuple):
             raise ArgumentError("the sampler gives batches: give it as batch_sampler")
-        return Order(as_indices(indices))
+        return Order(_from_start(indices, samples))
 
-    def _read_batches(self, limit: int, promised: int) -> Order:
+    def _read_batches(self, samples: int, limit: int, promised: int) -> Order:
         indices: list[Any] = []
         sizes = []
         for batch in self.sampler:
@@ -150,13 +150,22 @@ class Sampling:
                 f"the batch_sampler names a sample as {indices[0]!r}, and only the data set's own "
                 f"__getitem__ can read that: {USE_ACCELERATE}"
             )
-        return Order(as_indices(indices), np.array(sizes, np.int64))
+        return Order(_from_start(indices, samples), np.array(sizes, np.int64))
 
     def _endless(self) -> ArgumentError:
         return ArgumentError(
             f"the sampler {type(self.sampler).__name__} seems endless, but its whole epoch is read "
             "when iteration starts: end it after an epoch, and give it a __len__"
         )
+
+
+def _from_start(indices: list[Any], samples: int) -> NDArray[np.uint64]:
+    """A negative index counts from the end, as it does for the data set's own list."""
+    array = np.asarray(indices)
+    if array.dtype.kind == "i":
+        array = array.astype(np.int64, copy=False)
+        array[(-samples <= array) & (array < 0)] += samples
+    return as_indices(array)
 
 
 def _epoch_of(sampler: Any) -> int | None:
