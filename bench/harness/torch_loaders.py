@@ -1,11 +1,15 @@
 """Times PyTorch's DataLoader and Lanefeed's on the same data set, with one thread each."""
 
 import time
+from statistics import median
 from typing import Any
 
 import torch
 
 import lanefeed.torch
+
+from .page import Page
+from .rounds import ratios, with_quartiles
 
 BATCH_SIZE = 25
 WARM_EPOCHS = 3
@@ -38,3 +42,23 @@ def method(rounds: int) -> str:
         fills its seek index in the first epoch and has it warm for {WARM_EPOCHS} more. They
         alternate for {rounds} rounds. Times are the process's CPU time for a sample. Figures are
         medians with quartiles, and ratios are within a round."""
+
+
+def add_speed_ups(page: Page, name: str, runs: dict[str, list[list[float]]]) -> list[float]:
+    """A table of the runs of "stock" and "ours". Returns the first and the warm speed-up."""
+    theirs = [run[0] for run in runs["stock"]]
+    rows, speed_ups = [["PyTorch's", with_quartiles(theirs, 0, scale=1e6), ""]], []
+    for part, (epoch, when) in enumerate([("first", "in the first epoch"), ("later", "warm")]):
+        seconds = [run[part] for run in runs["ours"]]
+        within = ratios(theirs, seconds)
+        times = with_quartiles(seconds, 0, scale=1e6)
+        rows.append([f"Lanefeed's, {when}", times, with_quartiles(within, 2)])
+        speed_ups.append(median(within))
+        page.record.figures[f"{name}, {epoch}"] = speed_ups[-1]
+    page.table(["loader", "µs a sample", "speed-up"], rows)
+    return speed_ups
+
+
+def add_shares(page: Page, names: tuple[str, ...], stages: list[Any]) -> None:
+    shares = (f"{name} {median(getattr(s, name) / s.total for s in stages):.0%}" for name in names)
+    page.text(f"Lanefeed's time, over all its epochs: {', '.join(shares)}.")

@@ -7,7 +7,6 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -17,9 +16,9 @@ from harness.arguments import Parser
 from harness.page import Page
 from harness.paths import BUILD
 from harness.photos import fingerprint, jpegs
-from harness.rounds import alternate, ratios, with_quartiles
+from harness.rounds import alternate
 from harness.scratch import kept
-from harness.torch_loaders import BATCH_SIZE, WARM_EPOCHS, stock
+from harness.torch_loaders import BATCH_SIZE, WARM_EPOCHS, add_shares, add_speed_ups, stock
 from harness.versions import torchvision_versions
 from PIL import Image
 from segmentation import CROP, IGNORED, SIDES, STATISTICS, make_loader
@@ -106,19 +105,9 @@ def add_speed(page: Page, pairs: Path, rounds: int) -> None:
         warm for {WARM_EPOCHS} more. They alternate for {rounds} rounds. Times are the process's
         CPU time for a sample. Figures are medians with quartiles, and ratios are within a
         round.""")
-    theirs = [run[0] for run in runs["stock"]]
-    rows = [["PyTorch's", with_quartiles(theirs, 0, scale=1e6), ""]]
-    for part, (epoch, when) in enumerate([("first", "in the first epoch"), ("later", "warm")]):
-        seconds = [run[part] for run in runs["ours"]]
-        within = ratios(theirs, seconds)
-        times = with_quartiles(seconds, 0, scale=1e6)
-        rows.append([f"Lanefeed's, {when}", times, with_quartiles(within, 2)])
-        page.record.figures[f"segmentation, {epoch}"] = median(within)
-    page.table(["loader", "µs a sample", "speed-up"], rows)
-    warm = page.record.figures["segmentation, later"]
+    _, warm = add_speed_ups(page, "segmentation", runs)
     page.target("An image and its mask, warm, over PyTorch's", "at least", 5, "×", warm)
-    shares = (f"{name} {median(getattr(s, name) / s.total for s in stages):.0%}" for name in STAGES)
-    page.text(f"Lanefeed's time, over all its epochs: {', '.join(shares)}.")
+    add_shares(page, STAGES, stages)
 
 
 def add_memory(page: Page, pairs: Path, epochs: int) -> None:

@@ -2,15 +2,14 @@
 
 from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import torch
 from harness.arguments import Parser
 from harness.load import peak_mb
 from harness.page import Page
-from harness.rounds import alternate, ratios, with_quartiles
-from harness.torch_loaders import method, ours, stock
+from harness.rounds import alternate
+from harness.torch_loaders import add_shares, add_speed_ups, method, ours, stock
 from harness.versions import torchvision_versions
 from torchvision import transforms
 from torchvision.datasets import ImageFolder
@@ -54,21 +53,10 @@ def add_speed(page: Page, photos: Path, rounds: int) -> None:
     page.text("""The recipe is [DINOv2's](../views.md#dinov2s-recipe): two views of 224 pixels and
         eight of 96, with colour jitter and torchvision's blur.""")
     page.text(method(rounds))
-    theirs = [run[0] for run in runs["stock"]]
-    rows = [["PyTorch's", with_quartiles(theirs, 0, scale=1e6), ""]]
-    for part, (epoch, when, least) in enumerate(
-        [("first", "in the first epoch", 8), ("later", "warm", 10)]
-    ):
-        seconds = [run[part] for run in runs["ours"]]
-        within = ratios(theirs, seconds)
-        times = with_quartiles(seconds, 0, scale=1e6)
-        rows.append([f"Lanefeed's, {when}", times, with_quartiles(within, 2)])
-        page.record.figures[f"DINOv2, {epoch}"] = median(within)
-        what = f"DINOv2's views, {when}, over PyTorch's"
-        page.target(what, "at least", least, "×", median(within))
-    page.table(["loader", "µs a sample", "speed-up"], rows)
-    shares = (f"{name} {median(getattr(s, name) / s.total for s in stages):.0%}" for name in STAGES)
-    page.text(f"Lanefeed's time, over all its epochs: {', '.join(shares)}.")
+    first, warm = add_speed_ups(page, "DINOv2", runs)
+    page.target("DINOv2's views, in the first epoch, over PyTorch's", "at least", 8, "×", first)
+    page.target("DINOv2's views, warm, over PyTorch's", "at least", 10, "×", warm)
+    add_shares(page, STAGES, stages)
 
 
 def add_memory(page: Page, photos: Path, epochs: int) -> None:
