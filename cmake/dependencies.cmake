@@ -32,17 +32,22 @@ function(_lanefeed_link_plain target found name header)
   set(${found} TRUE PARENT_SCOPE)
 endfunction()
 
-# Highway's version macros are in one header or the other, by its age.
-function(_lanefeed_highway_version result)
+# Names a library whose version is below `least`. That version is the numbers of the macros that
+# match `macros`, in the headers that follow. One that cannot be read passes.
+function(_lanefeed_check_version name least packages macros)
   set(parts)
-  foreach(header IN ITEMS base.h highway.h)
-    file(STRINGS "${LANEFEED_HWY_INCLUDE_DIR}/hwy/${header}" lines
-      REGEX "^#define HWY_(MAJOR|MINOR|PATCH) ")
-    string(REGEX MATCHALL "[0-9]+" numbers "${lines}")
-    list(APPEND parts ${numbers})
+  foreach(header IN LISTS ARGN)
+    if(EXISTS "${header}")
+      file(STRINGS "${header}" lines REGEX "^#define +(${macros}) ")
+      string(REGEX MATCHALL "[0-9]+" numbers "${lines}")
+      list(APPEND parts ${numbers})
+    endif()
   endforeach()
   list(JOIN parts . version)
-  set(${result} "${version}" PARENT_SCOPE)
+  if(NOT version STREQUAL "" AND version VERSION_LESS least)
+    _lanefeed_missing("${name} ${least} or later, not ${version}" ${packages})
+    set(lanefeed_missing "${lanefeed_missing}" PARENT_SCOPE)
+  endif()
 endfunction()
 
 function(_lanefeed_link_kernel_dependencies target)
@@ -54,17 +59,21 @@ function(_lanefeed_link_kernel_dependencies target)
   else()
     _lanefeed_link_plain(${target} found HWY hwy/highway.h hwy)
     if(found)
-      _lanefeed_highway_version(version)
-      if(version VERSION_LESS 1.0.3)
-        _lanefeed_missing("Highway 1.0.3 or later, not ${version}" libhwy-dev highway-devel libhwy)
-      endif()
+      # Its version is in one header or the other, by its age.
+      _lanefeed_check_version(Highway 1.0.3 "libhwy-dev;highway-devel;libhwy"
+        "HWY_(MAJOR|MINOR|PATCH)"
+        "${LANEFEED_HWY_INCLUDE_DIR}/hwy/base.h" "${LANEFEED_HWY_INCLUDE_DIR}/hwy/highway.h")
     else()
       _lanefeed_missing(Highway libhwy-dev highway-devel libhwy)
     endif()
   endif()
 
   _lanefeed_link_plain(${target} found SLEEF sleef.h sleef)
-  if(NOT found)
+  if(found)
+    # The first with functions that give the same bits on every CPU.
+    _lanefeed_check_version(SLEEF 3.4 "libsleef-dev;sleef-devel;sleef"
+      "SLEEF_VERSION_(MAJOR|MINOR|PATCHLEVEL)" "${LANEFEED_SLEEF_INCLUDE_DIR}/sleef.h")
+  else()
     _lanefeed_missing(SLEEF libsleef-dev sleef-devel sleef)
   endif()
   set(lanefeed_missing "${lanefeed_missing}" PARENT_SCOPE)
@@ -87,7 +96,7 @@ function(_lanefeed_link_codec_dependencies target)
     target_link_libraries(${target} INTERFACE JPEG::JPEG)
   else()
     unset(LANEFEED_JPEG_IS_TURBO CACHE)
-    _lanefeed_missing(libjpeg-turbo libjpeg-dev libjpeg-turbo-devel libjpeg-turbo)
+    _lanefeed_missing("libjpeg-turbo 1.5 or later" libjpeg-dev libjpeg-turbo-devel libjpeg-turbo)
   endif()
 
   set(formats)
@@ -99,6 +108,9 @@ function(_lanefeed_link_codec_dependencies target)
   if(LANEFEED_WITH_PNG)
     find_package(PNG QUIET)
     if(PNG_FOUND)
+      # The first that can ignore a wrong size of zlib's window.
+      _lanefeed_check_version(libpng 1.6.3 "libpng-dev;libpng-devel;libpng"
+        "PNG_LIBPNG_VER_(MAJOR|MINOR|RELEASE)" "${PNG_PNG_INCLUDE_DIR}/png.h")
       target_link_libraries(${target} INTERFACE PNG::PNG)
       list(APPEND formats PNG)
     elseif(NOT LANEFEED_WITH_PNG STREQUAL AUTO)

@@ -18,7 +18,7 @@ install(FILES cmake/add_library.cmake cmake/dependencies.cmake
 
 set(toolchains_dir "${CMAKE_INSTALL_DATADIR}/lanefeed/toolchains")
 install(DIRECTORY toolchains/ DESTINATION "${toolchains_dir}"
-  FILES_MATCHING PATTERN "*.cmake" PATTERN private-apt.sh)
+  FILES_MATCHING PATTERN "*.cmake" PATTERN private-apt.sh PATTERN libpng EXCLUDE)
 install(PROGRAMS toolchains/make-sysroot.sh DESTINATION "${toolchains_dir}")
 
 function(lanefeed_install_pc pc_name pc_description pc_requires pc_cflags pc_libs)

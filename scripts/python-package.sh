@@ -1,5 +1,6 @@
 # Source it after common.sh for `use_python_package`, after which `./dev python` can import
-# lanefeed, from a wheel of this checkout, and what its tests and examples need.
+# lanefeed, from $LANEFEED_WHEEL or else a wheel of this checkout, and what its tests and examples
+# need.
 # shellcheck shell=bash disable=SC2154  # common.sh sets $root
 
 use_python_package() {
@@ -14,7 +15,7 @@ use_python_package() {
     "${install[@]}" --target "$site/timm" --no-deps 'timm>=1.0.20,<2' >&2
     cp "$requirements" "$site/"
   fi
-  wheel=$(PYTHON=$python "$root/dev" wheel)
+  wheel=${LANEFEED_WHEEL:-$(PYTHON=$python "$root/dev" wheel local)}
   rm -rf "$site/lanefeed"
   "${install[@]}" --target "$site/lanefeed" --no-deps "$wheel" >&2
   export PYTHONPATH=$site/lanefeed:$site/others:$site/timm

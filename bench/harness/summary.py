@@ -16,6 +16,7 @@ CONTENTS = {
     "augment": "timm's, DeiT's and torchvision's recipes, beside PyTorch and albumentations",
     "views": "DINOv2's ten views beside PyTorch's loader; memory over 100 epochs",
     "masks": "Segmentation beside PyTorch's loader; memory over 100 epochs",
+    "png": "PNG photos with the manylinux wheel, beside PyTorch's loader",
     "python": "The ImageNet loop, with and without Lanefeed",
     "accelerate": "Data sets of many kinds, with and without `accelerate`",
     "resize": "Pillow, and the fastest resizers that Python has",

@@ -131,5 +131,16 @@ check_missing_dependencies() {
   cmake -B kernels "${installed[@]}" -DWAY=kernels -DCMAKE_DISABLE_FIND_PACKAGE_JPEG=ON
 }
 
+check_old_dependencies() {
+  mkdir -p old/hwy
+  printf '#define HWY_%s\n' 'MAJOR 0' 'MINOR 16' 'PATCH 0' >old/hwy/highway.h
+  printf '#define SLEEF_VERSION_%s\n' 'MAJOR 3' 'MINOR 3' 'PATCHLEVEL 1' >old/sleef.h
+  printf '#define PNG_LIBPNG_VER_%s\n' 'MAJOR   1' 'MINOR   5' 'RELEASE 13' >old/png.h
+  stops_with "Highway 1.0.3 or later, not 0.16.0" -S "$root" \
+    -D{LANEFEED_HWY,LANEFEED_SLEEF,PNG_PNG}_INCLUDE_DIR="$work/old"
+  grep "SLEEF 3.4 or later, not 3.3.1" said
+  grep "libpng 1.6.3 or later, not 1.5.13" said
+}
+
 run_checks package install program add_subdirectory find_package compiled_once fetch_content \
-  pkg_config missing_dependencies
+  pkg_config missing_dependencies old_dependencies

@@ -1,60 +1,94 @@
 #!/usr/bin/env bash
-# ./dev test wheel, or run.sh [native] [git] [arm]
+# ./dev test wheel, or run.sh [native] [arm] [git]
 #
 # Installs the package as users do, each way into a new environment outside the checkout, and runs
-# job.py there. `git` builds the last commit, so it does not see uncommitted changes.
+# job.py and lanefeed-load there. `git` builds the last commit, so it does not see uncommitted
+# changes. $LANEFEED_WHEEL, with one way, names a wheel for Python 3.12 that is built already.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 source "$here/../../scripts/common.sh"
+source "$root/scripts/wheel-manylinux.sh"
 
-need python3-dev python3-venv
+python=$("$root/dev" python -c 'import sys; print(sys.executable)')
+given=${LANEFEED_WHEEL:+$(realpath -e "$LANEFEED_WHEEL")}
+photos=$root/tests/interface/stored/photos
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-cp "$here/job.py" .
-pip=(-m pip install --quiet --disable-pip-version-check)
+cp "$here"/{job,formats}.py .
+pip=(-m pip install --quiet --disable-pip-version-check --no-compile --root-user-action ignore)
 
-# A new environment that sees the conda one's torch, which would take gigabytes from PyPI.
+make_wheel() { if [[ $given ]]; then echo "$given"; else PYTHON=$python "$root/dev" wheel "$@"; fi; }
+
+# check_program COMMAND...
+check_program() {
+  "$@" --check "$photos" | grep "4 load, 0 bad"
+  "$@" "$photos" --batch-size 2 --epochs 2 --json | grep -q '"epochs"'
+}
+
+# beside_torch FOLDER PACKAGE: a new environment sees the conda one's torch, which would take
+# gigabytes from PyPI.
 beside_torch() {
-  "$root/dev" python -m venv --system-site-packages "$1"
-  "$1/bin/python" "${pip[@]}" --ignore-installed --no-deps pillow
+  "$python" -m venv --system-site-packages "$1"
+  "$1/bin/python" "${pip[@]}" --ignore-installed --no-deps pillow "$2"
+  "$1/bin/python" job.py torch
+  check_program "$1/bin/lanefeed-load"
+}
+
+# on_old_system MACHINE WHEEL [EMULATOR...]: under glibc 2.28's own loader, which sees none of this
+# system's libraries, with a Python that has no image library beside it.
+on_old_system() {
+  local bare=$scratch/bare-$1 site=$scratch/site-$1 name
+  [[ $2 == *-manylinux_2_28_$1.whl ]] || die "$2 is not a manylinux_2_28 wheel for $1"
+  use_compiler "$1"
+  local run=("${@:3}" "$system/lib64/ld-$glibc.so" --inhibit-cache
+    --library-path "$system/lib64:$bare/lib")
+  CONDA_OVERRIDE_GLIBC=$glibc from_conda_forge "$bare" --platform "linux-${1#x86_}" \
+    python=3.12 libstdcxx
+  if compgen -G "$bare/lib/lib@(hwy|sleef|jpeg|png|webp|z-ng)*"; then die "$bare is not bare"; fi
+  local install=("$python" "${pip[@]}" --target "$site" --only-binary :all:
+    --platform "manylinux_2_28_$1" --platform "manylinux2014_$1")
+  "${install[@]}" "$2"
+  for name in libhwy libjpeg-turbo libpng libwebp zlib-ng sleef libstdc++ nanobind; do
+    compgen -G "$site/lanefeed-*/licenses/bundled/$name" >/dev/null || die "no licence of $name"
+  done
+
+  local old_python=(env PYTHONPATH="$site" "${run[@]}" "$bare/bin/python3.12")
+  "${old_python[@]}" -c 'import os; print(os.confstr("CS_GNU_LIBC_VERSION"))' | grep -x "glibc $glibc"
+  "${old_python[@]}" job.py
+  check_program "${run[@]}" "$site/lanefeed/bin/lanefeed-load"
+  "${install[@]}" pillow
+  "${old_python[@]}" formats.py
 }
 
 check_native() {
-  local wheel library
-  beside_torch native
-  wheel=$(PYTHON=$("$root/dev" python -c 'import sys; print(sys.executable)') "$root/dev" wheel)
-  native/bin/python "${pip[@]}" "$wheel"
-  for library in sleef jpeg png16 webp; do
-    ldd native/lib/python*/site-packages/lanefeed/_core*.so | grep "lib$library-.*lanefeed.libs" ||
-      die "the wheel does not carry lib$library"
-  done
-  native/bin/python job.py torch
-}
-
-check_git() {
-  beside_torch from-git
-  from-git/bin/python "${pip[@]}" "git+file://$root"
-  from-git/bin/python job.py torch
+  local wheel
+  wheel=$(make_wheel)
+  on_old_system "$(uname -m)" "$wheel"
+  beside_torch native "$wheel"
+  if [[ $(uname -m) == x86_64 ]]; then
+    use_libraries x86_64 3.12
+    "$gnu-gcc" -O2 -isystem "$libraries/include" "$here/paeth_test.c" -o paeth_test
+    ./paeth_test
+  fi
 }
 
 check_arm() {
-  local wheel target version libraries
-  wheel=$("$root/dev" wheel arm)
-  target=$("$root/toolchains/arm-python.sh")
-  version=$(/usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_python_version())')
-  /usr/bin/python3 -m venv installer
-  installer/bin/python "${pip[@]}" --target arm --no-compile --only-binary :all: \
-    --platform manylinux_2_28_aarch64 --platform "$(basename "${wheel##*[-.]manylinux}" .whl | sed 's/^/manylinux/')" "$wheel"
-  # The sysroot is not among them, so the wheel must bring its own codecs.
-  libraries=/usr/aarch64-linux-gnu/lib:$target/usr/lib/aarch64-linux-gnu:$target/lib/aarch64-linux-gnu
-  qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu neoverse-n1 -E "LD_LIBRARY_PATH=$libraries" \
-    -E "PYTHONHOME=$target/usr" -E PYTHONPATH=arm "$target/usr/bin/python$version" job.py
+  local wheel
+  need qemu-user
+  wheel=$(make_wheel arm)
+  on_old_system aarch64 "$wheel" qemu-aarch64 -cpu neoverse-n1
 }
 
-(($#)) || set -- native git arm
+check_git() {
+  need git g++ libhwy-dev libsleef-dev libjpeg-dev libpng-dev libwebp-dev
+  beside_torch from-git "git+file://$root"
+}
+
+shopt -s extglob
+(($#)) || set -- native arm git
 for way in "$@"; do
-  declare -F "check_$way" >/dev/null || die "there is no way '$way': choose from native, git, arm"
+  [[ $way =~ ^(native|arm|git)$ ]] || die "there is no way '$way': choose from native, arm, git"
   say "wheel: $way"
   "check_$way"
 done
