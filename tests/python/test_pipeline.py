@@ -170,7 +170,10 @@ def test_an_index_file_is_built_once_and_can_be_interrupted(tmp_path):
         lf.SeekIndex(tmp_path / "other")
 
 
-def test_ctrl_c_ends_an_index_build_whose_read_is_stuck(tmp_path):
+def test_ctrl_c_ends_an_index_build_whose_read_is_stuck(tmp_path, request):
+    # A shell's background job starts with SIGINT ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     release = threading.Event()
 
     def stuck(_):
