@@ -28,6 +28,12 @@ struct ResizeGeometry {
 
 LANEFEED_BEGIN_NAMESPACE
 
+namespace detail {
+// Up to 12.1, Pillow always filters horizontally first. Only wrappers of an installed Pillow ask
+// for that.
+inline constexpr auto pillow_12_1 = static_cast<Pillow>(1201);
+}  // namespace detail
+
 /// Filters each channel on its own. It owns its scratch memory, so use one for each thread.
 /// Source and destination must not overlap. Each call throws ArgumentError for an empty view,
 /// unequal channels, a box or window outside its image, or if another thread is using it.

@@ -9,10 +9,6 @@
 LANEFEED_BEGIN_NAMESPACE
 namespace detail {
 
-// Up to 12.1, Pillow always filters horizontally first. Only wrappers of an installed Pillow ask
-// for that.
-inline constexpr auto pillow_12_1 = static_cast<Pillow>(1201);
-
 void check_pillow(Pillow pillow);
 
 Rect resize_source_window(const ResizeGeometry& geometry, Filter filter);
