@@ -53,7 +53,7 @@ jobs:
       matrix:
         command:
           - test arm bundle numa
-          - test dispatch gcc15
+          - test dispatch unoptimized gcc15
           - lint
     steps:
       - name: Install git, with which the linters list the files

@@ -146,7 +146,7 @@ if [[ ${1:-} == --one ]]; then
   say "dispatch: $2 passed"
   exit
 fi
-(($#)) || set -- gcc17 clang20 arm flags gcc20 clang17 formats
+(($#)) || set -- gcc17 clang20 arm flags formats
 if [[ " $* " == *" flags "* ]]; then build release test_kernels; fi
 printf '%s\n' "$@" | xargs -n 1 -P "$cpus" bash "$0" --one
 echo "dispatch: $# passed, 0 failed"

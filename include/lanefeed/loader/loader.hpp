@@ -37,6 +37,7 @@ class Loader {
 
   /// The same, with a source of its own.
   template <class S, class = std::enable_if_t<std::is_base_of_v<Source, S>>>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): only a Catalog copies when it is moved
   Loader(S source, Pipeline pipeline, const LoaderOptions& options = {})
       : Loader(std::make_shared<S>(std::move(source)), std::move(pipeline), options) {}
 
