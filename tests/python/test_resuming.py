@@ -23,11 +23,6 @@ def through_a_file(state):
     return torch.load(io.BytesIO(file.getvalue()), weights_only=True)
 
 
-# A state from an epoch's last step, resumed with that epoch's number.
-empty_rest = pytest.mark.filterwarnings("ignore:the state was saved after an epoch's last batch")
-
-
-@empty_rest
 @pytest.mark.parametrize("taken", [0, 2, 6, 7])
 @pytest.mark.parametrize("sampled", [False, True])
 def test_resuming_gives_the_same_batches(photos, taken, sampled):
@@ -180,7 +175,6 @@ SCRIPTS = {
 }
 
 
-@empty_rest
 @pytest.mark.parametrize("script", SCRIPTS)
 @pytest.mark.parametrize("order", ORDERS)
 def test_a_resumed_run_has_the_unbroken_runs_batches(ten, order, script):
@@ -202,7 +196,6 @@ def as_lists(*passes):
     return [[part.tolist() for part in batch] for batches in passes for batch in batches]
 
 
-@empty_rest
 @pytest.mark.parametrize("order", ["shuffle", "random", "uneven", "MixUp"])
 @pytest.mark.parametrize("consumed", [0, 1, 2, 3])
 def test_batches_that_were_read_ahead_come_again(ten, order, consumed):
@@ -250,8 +243,7 @@ def test_an_epoch_that_the_caller_ends_resumes_with_the_next(ten, order, steps):
     assert as_lists(second, second) == unbroken
     if steps == 3:
         second.load_state_dict(within)
-        with pytest.warns(lf.LoaderWarning, match="empty rest.*epoch_ended=True"):
-            assert not list(second)
+        assert not list(second)
 
 
 @pytest.mark.parametrize("order", ["shuffle", "random"])

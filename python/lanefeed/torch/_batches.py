@@ -57,7 +57,6 @@ class Batches:
         if not self._has_started:
             self._follow_trainer()
             self._progress.is_read_ahead = reads_ahead(sys._getframe().f_back)
-            self._warn_if_used_up()
         batches = self._take()
         engine, given = self._engine, self._given
         if not is_callers(given.collate_fn) and engine.contents.target_transform is None:
@@ -68,17 +67,6 @@ class Batches:
         self._passes.moved |= moved
         self._progress.recent[-1].randomness.update({name: before[name] for name in moved})
         return result
-
-    def _warn_if_used_up(self) -> None:
-        """A Trainer's count or a sampler's epoch shows which epoch is meant. Nothing else does."""
-        progress = self._progress
-        is_meant = progress.trainer_epoch is not None or Sampling.of(self._given).epoch is not None
-        if 0 < progress.done == progress.batches and not is_meant:
-            warn(
-                "the state was saved after an epoch's last batch, but before its loop had ended, "
-                "so this pass is the empty rest of that epoch. That is right if you resume with "
-                "that epoch's number. To resume with the next, save state_dict(epoch_ended=True)"
-            )
 
     def _follow_trainer(self) -> None:
         """Lightning's Trainer starts its first pass before it has turned to the right epoch."""
