@@ -30,7 +30,7 @@ python_tools() {
 # Other versions of clang-format and clang-tidy judge differently.
 lint_format() {
   need clang-format-14
-  sources '*.hpp' '*.cpp'
+  sources '*.hpp' '*.cpp' '*.c'
   if [[ $fix ]]; then clang-format-14 -i "${files[@]}"; fi
   clang-format-14 --dry-run --Werror "${files[@]}"
 }
