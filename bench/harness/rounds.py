@@ -32,12 +32,28 @@ def with_range(values: Iterable[float], digits: int, *, scale: float = 1) -> str
     return _spread(ordered[0], statistics.median(ordered), ordered[-1], digits)
 
 
-def with_quartiles(values: Sequence[float], digits: int, *, scale: float = 1) -> str:
-    """The median, then the quartiles. Those of one or two values are their range."""
+def quartiles(values: Sequence[float]) -> tuple[float, float, float]:
+    """The lower one, the median and the upper one. Those of one or two values span their range."""
     if len(values) < 3:
-        return with_range(values, digits, scale=scale)
-    low, middle, high = statistics.quantiles([value * scale for value in values], n=4)
-    return _spread(low, middle, high, digits)
+        return min(values), statistics.median(values), max(values)
+    low, middle, high = statistics.quantiles(values, n=4)
+    return low, middle, high
+
+
+def with_quartiles(values: Sequence[float], digits: int, *, scale: float = 1) -> str:
+    """The median, then the quartiles."""
+    return _spread(*quartiles([value * scale for value in values]), digits)
+
+
+def is_tie(values: Sequence[float]) -> bool:
+    """Whether the ratios of two contenders' rounds fail to say which of them is faster."""
+    low, _, high = quartiles(values)
+    return low <= 1 <= high
+
+
+def speed_up(values: Sequence[float], digits: int = 2) -> str:
+    """Ratios as a page shows them: "2.10 (2.02 to 2.21)", or "1.01 (0.97 to 1.06), a tie"."""
+    return with_quartiles(values, digits) + (", a tie" if is_tie(values) else "")
 
 
 def _spread(low: float, middle: float, high: float, digits: int) -> str:
