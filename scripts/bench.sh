@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# ./dev bench [PHOTOS], or ./dev bench NAME [ARGUMENTS]. A benchmark is a folder of bench/ with a
-# run.sh. Each rewrites its page, and with it docs/performance.md and the README's figures.
+# ./dev bench [PHOTOS] [--check], or ./dev bench NAME [ARGUMENTS]. A benchmark is a folder of bench/
+# with a run.sh. Each rewrites its page, and with it docs/performance.md and the README's figures.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
@@ -14,25 +14,26 @@ run_all() {
   for name in "${names[@]}"; do
     say "benchmark: $name"
     start=$SECONDS
-    bash "$root/bench/$name/run.sh" || failed+=("$name")
+    bash "$root/bench/$name/run.sh" "$@" || failed+=("$name")
     say "$name took $((SECONDS - start)) s"
   done
-  ((${#failed[@]} == 0)) || die "these did not finish, so their pages may be old: ${failed[*]}"
+  ((${#failed[@]} == 0)) || die "these did not finish${1:+, or missed a target}: ${failed[*]}"
 }
 
-if [[ $# -eq 0 ]]; then
-  run_all
+if [[ $# -eq 0 || $* == --check ]]; then
+  run_all "$@"
 elif [[ $1 == --list ]]; then
   printf '%s\n' "${names[@]}"
 elif [[ $1 == --help || $1 == -h ]]; then
   echo "Usage: ./dev bench [PHOTOS]          all of them, on a folder of class folders of JPEGs"
   echo "       ./dev bench NAME [--help]     one of: ${names[*]}"
+  echo "With --check, each also judges its targets, and the exit status is 1 if one is missed."
 elif [[ " ${names[*]} " == *" $1 "* ]]; then
   exec bash "$root/bench/$1/run.sh" "${@:2}"
-elif [[ $# -eq 1 && -d $1 ]]; then
+elif [[ -d $1 && ($# -eq 1 || ${*:2} == --check) ]]; then
   [[ -n $(find -L "$1" -mindepth 2 -maxdepth 2 -iregex '.*\.jpe?g' -print -quit) ]] ||
     die "$1 is not a folder of class folders with JPEGs in them"
-  LANEFEED_BENCH_PHOTOS=$(realpath "$1") run_all
+  LANEFEED_BENCH_PHOTOS=$(realpath "$1") run_all "${@:2}"
 else
   die "'$*' is neither a folder of photos nor a benchmark: choose from ${names[*]}"
 fi

@@ -24,7 +24,8 @@ import webdataset_captions
 from harness.arguments import Parser
 from harness.page import Page
 from harness.photos import jpegs
-from harness.rounds import alternate, ratios, with_range
+from harness.prose import small_set
+from harness.rounds import alternate, ratios, speed_up
 from harness.versions import torchvision_versions
 from PIL import Image
 from torchvision import datasets, transforms
@@ -174,22 +175,30 @@ def main() -> None:
             gain = ratios(plain, ours)
             gains.setdefault(case.group, {})[case.name] = median(gain)
             times = (f"{median(seconds) * 1e6:,.0f}" for seconds in (plain, ours))
-            rows.append([case.group, case.name, *times, with_range(gain, 2)])
+            rows.append([case.group, case.name, *times, speed_up(gain)])
             print(*rows[-1][1:], file=sys.stderr)
 
     page = Page("accelerate", "Data sets under accelerate", options)
-    page.text(f"""Each data set is read through torch's DataLoader in one process, in batches of
-        {BATCH_SIZE} that are not stacked, with and without [`accelerate`](../accelerate.md). The
-        figures are CPU time for a sample, on {len(photos)} photos from the page cache. Each round
-        is a first epoch: it starts with the default seek index empty, and fills it. The two ways
-        alternate for {options.rounds} rounds, under the same seeds. Times are medians, and ratios
-        are within a round, with their range. Before it is timed, each data set must give the same
-        samples both ways. DINO, which makes ten views of each photo, takes every third.
+    page.text(small_set())
+    page.text(f"""PyTorch's stock `DataLoader` reads each data set in the main thread, with and
+        without [`accelerate`](../accelerate.md). A time is the CPU time for a sample. It leaves out
+        the stacking of samples into batches, which costs both sides the same, so a real loop gains
+        somewhat less. Before it is timed, each data set must give the same samples both ways.
 
-        The class of one's own calls `Image.open(file).convert("RGB")`, and then its transform.
-        [The examples](../../examples/python/accelerate) are as they stand, but that WebDataset
-        reads local files. Where there is little to gain, what counts is that nothing is lost.""")
-    page.table(["", "data set", "µs without", "µs with", "speed-up"], rows)
+        There are {options.rounds} rounds on {len(photos)} photos, with the same seeds for both
+        sides. DINO, which makes ten views of each photo, takes every third photo. Every round is a
+        first epoch, which starts with an empty seek index. The data sets are in three groups:""")
+    page.bullets(
+        """A class of one's own calls `Image.open(file).convert("RGB")`, and then its transform.
+        Python still runs Pillow's reading of the header, each step's own code and its random
+        choices, which limits the gain.""",
+        """[The examples](../../examples/python/accelerate) run as they are, except that WebDataset
+        reads local files. A data set's own work is not made faster, such as reading Parquet or tar
+        files, or transforming masks and boxes. So a light recipe gains less than a heavy one.""",
+        """Where there is little to gain, `accelerate` passes nearly every call straight on. These
+        rows show what that costs.""",
+    )
+    page.table(["group", "data set", "µs without", "µs with", "speed-up"], rows)
     for group, (limit, reason) in TARGETS.items():
         if group in gains:
             what = f"`accelerate`'s speed-up, {group}"

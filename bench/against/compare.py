@@ -12,7 +12,7 @@ from harness.arguments import Parser
 from harness.commits import RELEASE, programs_of
 from harness.load import active_isa, image_seconds
 from harness.paths import PROGRAMS
-from harness.rounds import alternate, ratios, with_quartiles
+from harness.rounds import alternate, ratios, speed_up
 
 MOST = 1.03
 # How many times as fast as the release these must be.
@@ -64,7 +64,7 @@ def main() -> None:
         for case in runs["now"][0]:
             within = ratios(*([run[case] for run in runs[name]] for name in ("now", "then")))
             most = 1 / speed_ups[case] if case in speed_ups else MOST
-            rows.append([case, with_quartiles(within, 3), f"{most:.3f}"])
+            rows.append([case, speed_up(within, 3), f"{most:.3f}"])
             if median(within) > most:
                 missed.append(case)
     heads = ["what", f"time now over that at {options.commit}, with quartiles", "at most"]

@@ -11,9 +11,10 @@ from typing import Any
 import timm.data
 import torch
 from harness.arguments import Parser
-from harness.load import peak_mb
 from harness.page import Page
-from harness.rounds import alternate, ratios, with_quartiles
+from harness.peaks import add_peaks
+from harness.prose import small_set
+from harness.rounds import alternate, ratios, speed_up, with_quartiles
 from harness.torch_loaders import method, ours, stock
 from harness.versions import torchvision_versions
 from torchvision import transforms
@@ -93,43 +94,44 @@ def add_speed(page: Page, photos: Path, rounds: int) -> None:
             page.record.figures[f"{name}, {epoch}"] = over[epoch][name] = median(within)
             row += [
                 f"{median(series(f'{name}, ours', part)) * 1e6:,.0f}",
-                with_quartiles(within, 2),
+                speed_up(within),
             ]
-        rows.append([*row, f"{median(s.augment / s.total for s in stages[name]):.0%}"])
+        for stage in ("decode", "augment"):
+            row.append(f"{median(getattr(s, stage) / s.total for s in stages[name]):.0%}")
+        rows.append(row)
 
+    page.text(small_set())
     page.text(method(rounds))
     page.bullets(
         "timm's default is `create_transform(224, is_training=True)`: a crop, a flip and colour "
         "jitter.",
-        "DeiT's has a bicubic crop, a flip, `rand-m9-mstd0.5-inc1` and erasing with noise.",
-        "torchvision's has a crop to 176 pixels, a flip, TrivialAugmentWide and erasing.",
+        "DeiT's recipe has a bicubic crop, a flip, timm's RandAugment (`rand-m9-mstd0.5-inc1`) and "
+        "erasing with noise.",
+        "torchvision's recipe has a crop to 176 pixels, a flip, TrivialAugmentWide and erasing.",
     )
     heads = ["recipe", "PyTorch, µs", "first epoch, µs", "speed-up", "warm, µs", "speed-up"]
-    page.table([*heads, "Lanefeed's time in augmenting"], rows)
+    page.table([*heads, "decoding", "augmenting"], rows)
+    page.text("""The last two columns are shares of Lanefeed's time, over all its epochs. A first
+        epoch is slower than a warm one because it reads through each whole JPEG to index it, and
+        touches new buffers.""")
     for what, least, epoch in (("warm", 7, "later"), ("in the first epoch", 4.5, "first")):
         name = f"An augmented sample, {what}, over PyTorch's"
         page.target(name, "at least", least, "×", over[epoch], "decoding")
 
     within = ratios(series("albumentations"), series(f"{JITTER}, ours", 1))
-    page.text(f"""albumentations on OpenCV, in PyTorch's DataLoader, takes
-        {with_quartiles(series("albumentations"), 0, scale=1e6)} µs for the first recipe. It does
-        not antialias, so it gives other pixels. With a warm index, Lanefeed's rate is
-        {with_quartiles(within, 2)} times that.""")
+    page.text(f"""albumentations on OpenCV, in PyTorch's `DataLoader`, takes
+        {with_quartiles(series("albumentations"), 0, scale=1e6)} µs a sample for timm's default
+        recipe. It does not antialias, so it gives other pixels than Pillow. Lanefeed's speed-up
+        over it in the first epoch is
+        {speed_up(ratios(series("albumentations"), series(f"{JITTER}, ours")))}. When warm, it is
+        {speed_up(within)}.""")
     page.target("Colour jitter, warm, over albumentations", "at least", 3, "×", median(within))
 
 
 def add_memory(page: Page, photos: Path) -> None:
     batches_mb = 3 * 16 * 3 * 224 * 224 * 4 / 1e6
-    page.heading("Memory")
-    page.text(f"""The peak resident size of `lanefeed-load --recipe deit`, of which three batches of
-        16 take {batches_mb:.1f} MB.""")
-    rows, rests = [], {}
-    for threads in (1, 2, 16):
-        flags = f"--recipe deit --batch-size 16 --prefetch 2 --threads {threads} --epochs 6"
-        peak = peak_mb(photos, flags)
-        rests[f"with {threads}"] = rest = (peak - batches_mb) / threads
-        rows.append([str(threads), f"{peak:.1f}", f"{rest:.1f}"])
-    page.table(["threads", "peak, MB", "the rest, MB a thread"], rows)
+    flags = "--recipe deit --batch-size 16 --prefetch 2"
+    rests = add_peaks(page, photos, flags, batches_mb, [(1, 6), (2, 6), (16, 6)])
     page.target("Memory for each augmenting thread", "at most", 16, " MB", rests)
 
 
@@ -141,7 +143,7 @@ def main() -> None:
     torch.set_num_threads(1)
     torch.manual_seed(0)
 
-    page = Page("augment", "Today's recipes against PyTorch's loader", options)
+    page = Page("augment", "Augmented samples on one thread", options)
     add_speed(page, options.photos, options.rounds)
     add_memory(page, options.photos)
     peers = {"timm": "timm", "albumentations": "albumentations", "OpenCV": "cv2"}

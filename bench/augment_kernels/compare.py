@@ -15,7 +15,8 @@ from augment_cases import CASES, SIDE, Case
 from harness.arguments import Parser
 from harness.page import Page
 from harness.photos import jpegs
-from harness.rounds import alternate, ratios, with_quartiles
+from harness.prose import listed, standing
+from harness.rounds import alternate, ratios, speed_up
 from harness.versions import torchvision_versions
 from opencv_kernels import OPENCV
 from PIL import Image
@@ -37,14 +38,18 @@ LIMITS = {
 }
 METHOD = """Each kernel runs on one thread, on the middle square of a photo resized to {side}×{side}
 RGB. All three contenders are called from Python, get the image in their own form, and allocate
-their result. They take turns for {rounds} rounds, and each round has another photo.
+their result. There are {rounds} rounds, and each has another photo.
 
-The reference is Pillow, but for hue and for torchvision's blur of 23 taps, where it is torchvision
-on a Pillow image. OpenCV runs its nearest equivalent, with its tables and matrices made beforehand.
+The reference is the library whose bytes Lanefeed is meant to give. That is Pillow, except for hue
+and for torchvision's blur of 23 taps, where it is torchvision on a Pillow image. OpenCV runs its
+nearest equivalent, with its tables and matrices made beforehand.
 
-A time is the median, in microseconds. A ratio is that contender's time over Lanefeed's in the same
-round, as the median and the quartiles, so below 1 it is the faster. The last two columns give the
-share of the values that differ from the reference's."""
+A number after a kernel's name is its factor. The last two columns give the share of the output
+values that differ from the reference's."""
+LIMITED = """A histogram takes one store for each byte, in Lanefeed as in Pillow, and equalize is
+mostly a histogram. A warp that takes the nearest pixel has two loads and a store for each pixel in
+both. So these gain the least. torchvision's blur of sigma 1 has weights so small that they are
+denormal floats, which some CPUs multiply very slowly, so that speed-up depends much on the CPU."""
 
 Job = Callable[[], Any]
 
@@ -109,8 +114,8 @@ def cells(row: Row) -> list[str]:
     return [
         row.case.title,
         *(f"{median(seconds) * 1e6:,.0f}" for seconds in row.times.values()),
-        with_quartiles(row.ratios("reference"), 1),
-        with_quartiles(row.ratios("OpenCV"), 2),
+        speed_up(row.ratios("reference")),
+        speed_up(row.ratios("OpenCV")),
         *(percentage(row.differing[who]) for who in ("Lanefeed", "OpenCV")),
     ]
 
@@ -128,8 +133,14 @@ def main() -> None:
     rows = [measure(case, photos) for case in CASES]
 
     page.text(METHOD.format(side=SIDE, rounds=options.rounds))
-    heads = ["", "Lanefeed", "reference", "OpenCV", "reference's ratio", "OpenCV's ratio"]
-    page.table([*heads, "Lanefeed differs", "OpenCV differs"], map(cells, rows))
+    heads = ["kernel", "Lanefeed, µs", "reference, µs", "OpenCV, µs"]
+    heads += ["speed-up over the reference", "over OpenCV", "Lanefeed differs", "OpenCV differs"]
+    page.table(heads, map(cells, rows))
+    for who, name in {"reference": "the reference", "OpenCV": "OpenCV"}.items():
+        page.text(standing("Lanefeed", name, {row.case.title: row.ratios(who) for row in rows}))
+    if near := [row.case.title for row in rows if median(row.ratios("reference")) < 2]:
+        page.text(f"The speed-up over the reference is under 2 for {listed(near)}.")
+    page.text(LIMITED)
     for name, limit in LIMITS.items():
         cases = {r.case.title: median(r.ratios("reference")) for r in rows if group(r.case) == name}
         page.target(f"{name} over the reference", "at least", limit, "×", cases, "augment kernels")

@@ -13,15 +13,15 @@ from pathlib import Path
 from statistics import median
 
 import data_inputs as inputs
-import numpy as np
 from harness.arguments import Parser, positive
-from harness.load import command, image_seconds, load
+from harness.load import command
 from harness.page import Page
 from harness.paths import BUILD, PROGRAMS
 from harness.photos import fingerprint, jpegs
-from harness.rounds import alternate, ratios, with_quartiles
+from harness.rounds import alternate, ratios, speed_up, with_quartiles
 from harness.scratch import kept
 from harness.versions import torchvision_versions
+from scaled_decode import add_scaled
 
 MILLION = 1_280_000
 TIMER = str(PROGRAMS / "lanefeed-bench-data")
@@ -66,20 +66,21 @@ def add_listing(page: Page, options: argparse.Namespace) -> None:
         beyond[name] = (held - names) / count
         memory = [f"{held / 1e6:.0f}, {peak / 1e6:.0f}", f"{beyond[name]:.0f}"]
         rows.append([name, f"{count:,.0f}", with_quartiles(seconds[name], 2), *memory])
-    speed_up = ratios(seconds["torchvision"], seconds["folder"])
+    faster = ratios(seconds["torchvision"], seconds["folder"])
     longer = ratios(seconds["ten times that list"], seconds["list file"])
 
     page.heading("Listing")
-    page.text(f"""1,000 classes, named as in ImageNet, with a warm cache, for {rounds} rounds.
-        Lanefeed lists a folder's classes on up to 8 threads. The peer is torchvision's
-        `ImageFolder`.""")
-    heads = ["samples", "seconds", "resident MB: after, peak", "bytes a sample beyond its path"]
+    page.text(f"""This is the time to open a data set of 1,000 classes that are named as in
+        ImageNet, either from a folder or from a file that lists the paths. There are {rounds}
+        rounds. Lanefeed lists a folder's classes on up to 8 threads, and torchvision's
+        `ImageFolder` uses one. The memory is what the list adds to the process.""")
+    heads = ["samples", "seconds", "MB afterwards, and at the peak", "bytes a sample, beyond its path"]
     page.table(["data set", *heads], rows)
     page.bullets(
-        f"Speed-up over torchvision: {with_quartiles(speed_up, 2)}.",
-        f"Time for ten times the list: {with_quartiles(longer, 2)} times.",
+        f"For the folder, the speed-up over torchvision is {speed_up(faster)}.",
+        f"A list of ten times the length takes {with_quartiles(longer, 2)} times as long.",
     )
-    page.target("Listing a folder, over torchvision", "at least", 3, "×", median(speed_up))
+    page.target("Listing a folder, over torchvision", "at least", 3, "×", median(faster))
     page.target("A listed sample's memory, beyond its path", "at most", 100, " bytes", beyond)
     growth = {
         "time": median(longer),
@@ -126,62 +127,31 @@ def add_storage(page: Page, options: argparse.Namespace) -> None:
     for case in cases:
         loose, shards = (seconds[f"{kind} {case}"] for kind in KINDS)
         rates = [with_quartiles([1 / s for s in runs], 0) for runs in (loose, shards)]
-        rows.append([case, *rates, with_quartiles(ratios(loose, shards), 2)])
+        rows.append([case, *rates, speed_up(ratios(loose, shards))])
         over[case] = median(ratios(loose, shards))
     gains = [
-        with_quartiles(ratios(seconds[f"{k} cold, without read-ahead"], seconds[f"{k} cold"]), 2)
+        speed_up(ratios(seconds[f"{k} cold, without read-ahead"], seconds[f"{k} cold"]))
         for k in KINDS
     ]
     alone = [with_quartiles(reads[kind], 1, scale=1e6) for kind in KINDS]
 
     page.heading("Shards and a cold cache")
-    page.text(f"""One shuffled epoch of the train recipe on two threads: 1,000 copies of the photos,
-        loose and in 8 shards, for {warm_rounds} rounds warm and {cold_rounds} cold. "Cold" drops
-        the files' pages with `posix_fadvise`. Their inodes stay cached, and so may their blocks in
-        a virtual machine's host.""")
-    heads = ["page cache", "loose files, images/s", "tar shards, images/s", "shards over loose"]
+    page.text(f"""Two threads load one shuffled epoch of the train recipe. The same 1,000 photos are
+        stored once as loose files, and once in 8 tar archives, or shards. Here "warm" means that
+        the files are in the page cache, and "cold" that `posix_fadvise` has dropped them from it.
+        Their inodes stay cached, and the host of a virtual machine may cache their contents too.
+        There are {warm_rounds} warm rounds and {cold_rounds} cold ones.""")
+    heads = ["page cache", "loose files, images/s", "tar shards, images/s", "the shards' speed-up"]
     page.table(heads, rows)
     page.bullets(
-        f"Cold, read-ahead multiplies the rate by {gains[0]} for loose files, and {gains[1]} for "
-        "shards.",
-        f"Warm, reading alone takes {alone[0]} µs a loose file, and {alone[1]} µs a member.",
+        f"""The loader reads ahead: it tells the system which files it will need next. With a cold
+        cache, the speed-up from doing so is {gains[0]} for loose files. For shards it is
+        {gains[1]}.""",
+        f"""With a warm cache, reading without decoding takes {alone[0]} µs for a loose file, and
+        {alone[1]} µs for a file in a shard.""",
     )
     as_shipped = {case: over[case] for case in ("warm", "cold")}
     page.target("Tar shards over loose files", "at least", 1, "×", as_shipped, "shards")
-
-
-def add_scaled(page: Page, options: argparse.Namespace) -> None:
-    make = partial(inputs.make_large_photos, photos=jpegs(options.photos), count=12)
-    large = kept(options.scratch / f"large-{fingerprint(options.photos)}", make)
-    rounds = options.rounds or 7
-
-    def run(recipe: str, *flags: str) -> float:
-        return image_seconds(load(large, f"--recipe {recipe} --threads 1", *flags)["epochs"])
-
-    rows = []
-    for recipe in ("train", "eval"):
-        modes = {"exact": partial(run, recipe), "scaled": partial(run, recipe, "--scaled-jpeg")}
-        with tempfile.TemporaryDirectory() as folder:
-            for name, mode in modes.items():
-                mode("--save", f"{folder}/{name}.npy")
-            exact, scaled = (np.load(f"{folder}/{name}.npy").astype(float) for name in modes)
-        error = np.abs(exact - scaled)
-        seconds = alternate(modes, rounds)
-        rows.append(
-            [
-                recipe,
-                *(with_quartiles(runs, 1, scale=1e3) for runs in seconds.values()),
-                with_quartiles(ratios(seconds["exact"], seconds["scaled"]), 2),
-                f"{error.mean():.2f}, {np.percentile(error, 99):.0f}, {error.max():.0f}",
-                f"{10 * np.log10(255**2 / (error**2).mean()):.1f}",
-            ]
-        )
-    page.heading("The scaled JPEG decode")
-    page.text(f"""Twelve 4000×3000 JPEGs (4:2:0, quality 90) to 224×224 on one thread, for {rounds}
-        rounds. Each is a mosaic of 64 of the photos, so it has more fine detail than a camera's.
-        The error is against the exact path with the same crops, in levels of 255.""")
-    heads = ["exact, ms", "scaled, ms", "speed-up", "error: mean, 99%, worst", "PSNR, dB"]
-    page.table(["recipe", *heads], rows)
 
 
 def check_file(name: str, content: bytes) -> tuple[float, str | None]:
@@ -212,8 +182,10 @@ def add_refusals(page: Page, _options: argparse.Namespace) -> None:
         rows.append([description, f"{seconds:.3f}", cause or "loads"])
         times[description] = seconds if cause or description.startswith("sound") else math.inf
     page.heading("Refusals")
-    page.text("""One run of `lanefeed-load --check` on each file, with its address space capped at
-        1 GB. The time is the whole process's.""")
+    page.text("""Each of these files is built to exhaust a decoder's memory or time.
+        `lanefeed-load --check` runs once on each, with its address space capped at 1 GB, and the
+        time is that of the whole process. The two sound PNGs have valid pixels, so they load. For
+        the other files, the table quotes the error.""")
     page.table(["file", "seconds", "result"], rows)
     page.target("Refusing a hostile file", "at most", 1, " s", times)
 
@@ -238,8 +210,8 @@ def main() -> None:
 
     page = Page("data", "Data sets and decoding", options)
     page.record.facts |= torchvision_versions()
-    page.text("""Its inputs are kept in `build/bench-data`, and take about 1 GB. Contenders
-        alternate. Figures are medians, with quartiles, and ratios are taken within a round.""")
+    page.text("""The benchmark makes its own inputs, which take about 1 GB, and keeps them in
+        `build/bench-data`.""")
     for part in options.only or PARTS:
         PARTS[part](page, options)
     page.publish()

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from .paths import BUILD, ROOT
 
-RELEASE = "b14ff30"
+# The first release: its commit, and its name on the pages.
+RELEASE, FIRST_VERSION = "b14ff30", "0.1.0"
 
 
 def tree_of(commit: str) -> Path:

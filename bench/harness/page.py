@@ -5,13 +5,17 @@ import datetime
 from collections.abc import Iterable, Sequence
 
 from . import machine, markdown, photos
-from .accuracy import modelled_notice
 from .load import active_isa
 from .paths import PAGES
+from .prose import MODELLED
 from .record import Record
 from .summary import write_summary
 from .targets import Bound, Target
 from .versions import build_versions
+
+ORIGIN = """`{command}` writes this page. The overview
+[explains its terms](../performance.md#how-to-read-the-pages), and lists
+[the hardware and versions](../performance.md#hardware-and-versions)."""
 
 
 class Page:
@@ -35,8 +39,9 @@ class Page:
         self.record = Record(name, title, options.command, architecture, facts)
         self.print_only: bool = options.print_only
         self.check: bool = options.check
-        self.blocks = [markdown.paragraph(modelled_notice())] if modelled else []
+        self.blocks = [markdown.paragraph(MODELLED)] if modelled else []
         self.charts: dict[str, str] = {}
+        self.targets: list[Target] = []
 
     def heading(self, title: str) -> None:
         self.blocks.append(f"## {title}")
@@ -65,27 +70,24 @@ class Page:
         measured: float | dict[str, float],
         reason: str = "",
     ) -> None:
-        """`measured` is one figure, or one for each case."""
+        """For `--check` alone. `measured` is one figure, or one for each case."""
         cases = measured if isinstance(measured, dict) else {"": measured}
-        self.record.targets.append(Target(what, bound, limit, unit, cases, reason))
+        self.targets.append(Target(what, bound, limit, unit, cases, reason))
 
     def publish(self) -> None:
-        """Prints the page and its verdicts, saves it, and brings the summary up to date."""
+        """Prints the page, saves it, brings the summary up to date, and judges it if asked to."""
         record = self.record
-        origin = f"`{record.command}` writes this page."
-        if record.targets:
-            origin += " [Performance](../performance.md#targets) holds it against its targets."
-        facts = markdown.table(["", ""], record.facts.items())
-        start = [f"# {record.title}", markdown.paragraph(origin)]
-        text = markdown.document([*start, *self.blocks, "## Hardware and versions", facts])
+        origin = markdown.paragraph(ORIGIN.format(command=record.command))
+        text = markdown.document([f"# {record.title}", origin, *self.blocks])
         print(text)
-        for target in record.targets:
-            print(f"{target.what}, {target.goal()}: {target.measured()}, {target.verdict()}")
+        print("; ".join(f"{fact}: {value}" for fact, value in record.facts.items()))
+        if self.check:
+            print("", *(target.verdict() for target in self.targets), sep="\n")
         if not self.print_only:
             record.save()
             for file, content in {f"{record.name}.md": text, **self.charts}.items():
                 (PAGES / file).write_text(content, encoding="utf-8")
             write_summary()
-        missed = [target.what for target in record.targets if target.missed()]
+        missed = [target.what for target in self.targets if target.missed()]
         if self.check and missed:
             raise SystemExit(f"{record.command} missed: {'; '.join(missed)}")

@@ -1,4 +1,4 @@
-"""What is known about the targets that are missed. The summary gives a reason only for a miss."""
+"""What is known about the targets that are missed. `--check` prints a reason only for a miss."""
 
 REASONS = {
     "x86 copies": "The flipped forms are bound by instructions where `memcpy` is bound by the "

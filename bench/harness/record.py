@@ -1,10 +1,9 @@
 """What the summary needs of a page. It is kept as JSON, so that one benchmark can run alone."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 
 from .paths import RECORDS
-from .targets import Target
 
 
 @dataclass
@@ -20,7 +19,6 @@ class Record:
     figures: dict[str, float] = field(default_factory=dict)
     # For the headline chart: a time over Lanefeed's, and whether it gives Pillow's bytes.
     bars: dict[str, tuple[float, bool]] = field(default_factory=dict)
-    targets: list[Target] = field(default_factory=list)
 
     def save(self) -> None:
         RECORDS.mkdir(parents=True, exist_ok=True)
@@ -32,5 +30,5 @@ def read_record(name: str) -> Record | None:
     path = RECORDS / f"{name}.json"
     if not path.exists():
         return None
-    fields = json.loads(path.read_text(encoding="utf-8"))
-    return Record(**fields | {"targets": [Target(**target) for target in fields["targets"]]})
+    saved = json.loads(path.read_text(encoding="utf-8"))
+    return Record(**{each.name: saved[each.name] for each in fields(Record) if each.name in saved})

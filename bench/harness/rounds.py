@@ -51,6 +51,11 @@ def is_tie(values: Sequence[float]) -> bool:
     return low <= 1 <= high
 
 
+def is_loss(values: Sequence[float]) -> bool:
+    """Whether speed-ups show a contender to be the slower."""
+    return quartiles(values)[2] < 1
+
+
 def speed_up(values: Sequence[float], digits: int = 2) -> str:
     """Ratios as a page shows them: "2.10 (2.02 to 2.21)", or "1.01 (0.97 to 1.06), a tie"."""
     return with_quartiles(values, digits) + (", a tie" if is_tie(values) else "")

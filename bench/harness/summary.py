@@ -1,110 +1,94 @@
-"""Writes docs/performance.md and the README's Speed section, from the pages' records."""
-
-import re
+"""Writes docs/performance.md and the README's figures, from the pages' records."""
 
 from . import markdown
-from .accuracy import model_error
 from .headlines import Records, headline_chart, headline_table
 from .paths import PAGES, ROOT
-from .reasons import REASONS
 from .record import Record, read_record
 
-# Every page, in order, with what it compares.
+# Every page, in order, with what it shows.
 CONTENTS = {
-    "recipe": "A whole sample with the index off; two threads; memory",
-    "seek-index": "First and later epochs against torchvision, DALI and libjpeg-turbo",
-    "augment": "timm's, DeiT's and torchvision's recipes, beside PyTorch and albumentations",
-    "views": "DINOv2's ten views beside PyTorch's loader; memory over 100 epochs",
-    "masks": "Segmentation beside PyTorch's loader; memory over 100 epochs",
+    "recipes": "Whole training jobs at default settings, beside PyTorch's loader and its rivals",
+    "seek-index": "One thread's first and later epochs, beside torchvision, DALI and libjpeg-turbo",
+    "recipe": "What a second thread gains, and the memory for each thread",
+    "augment": "timm's, DeiT's and torchvision's augmentations, beside PyTorch and albumentations",
+    "views": "DINOv2's ten views beside PyTorch's loader, and their memory over many epochs",
+    "masks": "Segmentation beside PyTorch's loader, and its memory over many epochs",
     "png": "PNG photos with the manylinux wheel, beside PyTorch's loader",
-    "python": "The ImageNet loop, with and without Lanefeed",
+    "python": "PyTorch's loader, `accelerate` and Lanefeed's loader, in the same script",
     "accelerate": "Data sets of many kinds, with and without `accelerate`",
-    "resize": "Pillow, and the fastest resizers that Python has",
-    "kernels": "Every filter; flip and collate against `memcpy`",
+    "resize": "Resizing beside Pillow, and beside the fastest resizers that Python has",
+    "kernels": "Every resize filter, and flipping and collating beside `memcpy`",
     "augment-kernels": "Each colour kernel, blur and warp, beside Pillow and OpenCV",
-    "letterbox": "A padded resize against its two kernels",
-    "loader-steps": "Steadiness, beside PyTorch's DataLoader",
-    "loader-threads": "64 and 192 threads, and the cost of scheduling",
-    "memory": "What a process holds after large images of each format",
-    "data": "Listing, tar shards, the scaled decode, and refusals",
-    "model-accuracy": "The x86 build's modelled cycles, against its measured time",
-    "arm-samples": "Three recipes on four cores, by stage, beside Pillow's aarch64 wheel",
-    "arm-kernels": "Cycles on four cores, beside the first release and the peers' aarch64 wheels",
-    "augment-kernels-arm": "Colour, blurs and warps on four cores, beside Pillow's aarch64 wheel",
-    "seek-index-arm": "Decoding, beside libjpeg-turbo's NEON code",
+    "letterbox": "What padding adds to a resize",
+    "loader-steps": "How evenly batches arrive, beside PyTorch's loader",
+    "loader-threads": "The loader with 64 and 192 threads, and the cost of scheduling",
+    "memory": "What a process still holds after a large image of each format",
+    "data": "Listing files, tar shards, `scaled_jpeg`, and how fast bad files are refused",
+    "compiling": "The time to compile a source file that uses Lanefeed, and the library itself",
+    "model-accuracy": "The cycle model's error, found by modelling and timing the x86 build",
+    "arm-samples": "Three recipes on four Arm cores, stage by stage, beside Pillow",
+    "arm-kernels": "Resize, flip and collate on four Arm cores, beside Pillow and pic-scale",
+    "augment-kernels-arm": "Colour kernels, blurs and warps on four Arm cores, beside Pillow",
+    "seek-index-arm": "JPEG decoding on four Arm cores, beside libjpeg-turbo",
 }
 CHART = "headline.svg"
-USAGE = """`./dev bench [PHOTOS]` runs every benchmark, and rewrites these pages and the README's
-figures. A page's own command does so for its part; `--print-only` leaves the docs alone, `--check`
-exits with 1 if a target is missed, and `--help` lists its other flags. `PHOTOS` is a folder of
-class folders of JPEGs. Without it they use `imagenet-250` from `$LANEFEED_TEST_DATA`, and without
-that a synthetic set, which the pages then name. The first run gets the peers from PyPI and
-conda-forge, and needs micromamba, mamba or conda. DALI goes into `$LANEFEED_DALI_ENV`, or
-`build/dali`. `./dev bench against --commit COMMIT` writes no page: it alternates this checkout with
-an earlier commit, to show what a change has cost or gained."""
+BEGIN, END = "<!-- ./dev bench writes from here -->", "<!-- to here -->"
+
+OPENING = """Each page that is listed here is written by a benchmark, which you can run on your own
+machine and photos. To learn what a training job gains, start with
+[the training recipes](performance/recipes.md). The other pages each look at one part."""
+TERMS = [
+    """A **sample** is one image, from its file to its place in a batch. A **recipe** is the list of
+    steps that it goes through. The **train recipe** is `RandomResizedCrop(224)` and a random
+    horizontal flip, and the **eval recipe** is `Resize(256)` and `CenterCrop(224)`.""",
+    """In the **first epoch**, Lanefeed meets each JPEG for the first time, and notes in its
+    [seek index](seek-index.md) the places where decoding can start. Later epochs are **warm**:
+    they use the index to skip the parts of each JPEG that lie outside the crop. No pixels are
+    cached. With the **index off**, libjpeg-turbo decodes in place of Lanefeed's own decoder.""",
+    """The **contenders** are Lanefeed and its **peers**, the libraries that it is compared with.
+    They take turns, and one turn of each makes a **round**. A **speed-up** is a peer's time divided
+    by Lanefeed's in the same round, so above 1 Lanefeed is the faster. A machine's speed drifts,
+    so trust these ratios more than the times.""",
+    """A figure of the form "median (low to high)" gives the median of the rounds, and then their
+    **quartiles**, between which the middle half of the rounds lie. A page says so where it gives
+    the whole range instead.""",
+    """A ratio whose quartiles span 1 is **a tie**: the run does not show which side is faster.""",
+    """A sample's time is split into **stages**: `source` reads the file, `decode` makes pixels,
+    `resize` crops and resizes them, `augment` changes colours, blurs and warps, and `collate`
+    stores them in the batch, normalized if they are floats.""",
+    """Files come from the operating system's page cache, and not from a disk, unless a page says
+    otherwise. **Resident memory** is the RAM that a process occupies.""",
+    """A **modelled** figure was not timed. [A cycle model](arm.md#the-cycle-model) estimates it
+    from the instructions that the aarch64 program runs, with
+    [an error that is measured on x86-64](performance/model-accuracy.md). To time an Arm host
+    instead, see [Measuring on an Arm host](arm.md#measuring-on-an-arm-host).""",
+]
+USAGE = """Each command runs one benchmark and rewrites its page. Add `--print-only` to leave the
+docs as they are, or `--help` for the other flags. `./dev bench` runs them all.
+
+To measure your own photos, name a folder of class folders of JPEGs, as in `./dev bench PHOTOS` or
+`./dev bench seek speed PHOTOS`. The default is `imagenet-250` in `$LANEFEED_TEST_DATA`, or else a
+synthetic set. The first run downloads the peers from PyPI and conda-forge, and needs micromamba,
+mamba or conda. DALI goes into `$LANEFEED_DALI_ENV`, or `build/dali`.
+
+`./dev bench against --commit COMMIT` writes no page. It times this checkout beside an earlier
+commit, to show what a change has cost or gained."""
+FACTS = """The first value in a row holds for every page that uses the item, except for the pages
+that are named after it."""
 
 
-def link(record: Record, words: str = "") -> str:
-    return f"[{words or record.title}](performance/{record.name}.md)"
-
-
-def values(records: Records, fact: str) -> dict[str, list[Record]]:
-    """Each value of the fact, with the pages that have it."""
-    found: dict[str, list[Record]] = {}
-    for record in records.values():
-        if fact in record.facts:
-            found.setdefault(record.facts[fact], []).append(record)
-    return found
-
-
-def setting(records: Records) -> str:
-    hosts, photos = (" and on ".join(values(records, fact)) for fact in ("hardware", "photos"))
-    timed = f"Timed on {hosts}, with one thread unless a row says otherwise." if hosts else ""
-    return f"{timed} Photos: {photos}." if photos else timed
-
-
-def arm_notice(records: Records) -> str:
-    timed = [link(record) for record in records.values() if record.architecture == "aarch64"]
-    if timed:
-        return f"These pages were timed on Arm hardware: {', '.join(timed)}."
-    return f"""**Arm figures are [modelled](arm.md#the-cycle-model):** nothing here was timed on Arm
-    hardware, which [`./dev bundle`](arm.md#measuring-on-an-arm-host) lets you do.
-    {model_error("performance/")}"""
-
-
-def headlines(records: Records, pages: str) -> list[str]:
-    blocks = [headline_table(records, pages)]
-    if (PAGES / CHART).exists():
-        blocks.append(f"![Time for a training sample and a resize, by library]({pages}/{CHART})")
-    return blocks
-
-
-def targets(records: Records) -> list[str]:
-    rows, misses = [], []
-    for record in records.values():
-        for target in record.targets:
-            what = target.what if record.architecture else f"{target.what}, modelled"
-            rows.append([link(record, what), target.goal(), target.measured(), target.verdict()])
-            where, why = target.where_missed(), REASONS.get(target.reason, "Not known.")
-            if target.missed():
-                misses.append([what, where or "all", why])
-    met = sum(row[-1] == "met" for row in rows)
-    about = f"""{met} of the {len(rows)} are met. A result is a median, or the least and the
-    greatest of a target's cases, and a target is met only if every case is."""
-    blocks = [
-        markdown.paragraph(about),
-        markdown.table(["what", "target", "result", "verdict"], rows),
-    ]
-    if misses:
-        blocks += ["### Where they are missed", markdown.table(["what", "cases", "why"], misses)]
-    return blocks
+def link(record: Record) -> str:
+    return f"[{record.title}](performance/{record.name}.md)"
 
 
 def facts(records: Records) -> str:
     """Where pages differ, each value but the commonest names its pages."""
+    pages: dict[str, dict[str, list[Record]]] = {}
+    for record in records.values():
+        for fact, value in record.facts.items():
+            pages.setdefault(fact, {}).setdefault(value, []).append(record)
     rows = []
-    for fact in dict.fromkeys(fact for record in records.values() for fact in record.facts):
-        found = values(records, fact)
+    for fact, found in pages.items():
         usual, *others = sorted(found, key=lambda value: -len(found[value]))
         rare = (f"{value} for {', '.join(map(link, found[value]))}" for value in others)
         rows.append([fact, "; ".join([usual, *rare])])
@@ -112,56 +96,48 @@ def facts(records: Records) -> str:
 
 
 def performance_page(records: Records) -> str:
-    method = "Contenders alternate within a run, so ratios are steadier than times."
-    contents = [[link(r), f"`{r.command}`", CONTENTS[name]] for name, r in records.items()]
+    contents = [[link(r), CONTENTS[name], f"`{r.command}`"] for name, r in records.items()]
     absent = [f"`{name}.md`" for name in CONTENTS if name not in records]
     unrun = f"These pages have no results here: {', '.join(absent)}."
     return markdown.document(
         [
             "# Performance",
-            "<!-- `./dev bench` writes this page. Its words are in bench/harness/. -->",
-            markdown.paragraph(f"{setting(records)} {method} {arm_notice(records)}"),
-            *headlines(records, "performance"),
+            "<!-- `./dev bench` writes this page. Its words are in bench/harness/summary.py. -->",
+            markdown.paragraph(OPENING),
+            "## How to read the pages",
+            markdown.bullets(TERMS),
             "## The benchmarks",
-            markdown.paragraph(USAGE),
-            markdown.table(["page", "command", "what it compares"], contents),
+            markdown.table(["page", "what it shows", "command"], contents),
             *([markdown.paragraph(unrun)] if absent else []),
-            "## Targets",
-            *targets(records),
+            *map(markdown.paragraph, USAGE.split("\n\n")),
             "## Hardware and versions",
+            markdown.paragraph(FACTS),
             facts(records),
         ]
     )
 
 
-def speed_section(records: Records) -> str:
-    more = """[Performance](docs/performance.md) has the methods, the spreads, and the targets that
-    are missed."""
-    return markdown.document(
-        [
-            "## Speed",
-            "<!-- `./dev bench` writes this section. -->",
-            markdown.paragraph(f"{setting(records)} {more}"),
-            *headlines(records, "docs/performance"),
-        ]
-    )
+def readme_part(records: Records) -> list[str]:
+    blocks = [headline_table(records, "docs/performance")]
+    if chart := headline_chart(records):
+        (PAGES / CHART).write_text(chart, encoding="utf-8")
+        blocks.insert(0, f"![Lanefeed's speed beside other libraries'](docs/performance/{CHART})")
+    return blocks
 
 
 def write_summary() -> None:
     records = {name: record for name in CONTENTS if (record := read_record(name))}
     if not records:
         raise SystemExit(f"{PAGES} has no results to sum up: run a benchmark first")
-    if chart := headline_chart(records):
-        (PAGES / CHART).write_text(chart, encoding="utf-8")
     PAGES.with_suffix(".md").write_text(performance_page(records), encoding="utf-8")
 
     readme = ROOT / "README.md"
-    text = readme.read_text(encoding="utf-8")
-    old = re.search(r"^## Speed\n.*?(?=\n## |\Z)", text, re.MULTILINE | re.DOTALL)
-    if not old:
-        raise SystemExit(f"{readme} has no section '## Speed' to rewrite")
-    text = text[: old.start()] + speed_section(records) + text[old.end() :]
-    readme.write_text(text, encoding="utf-8")
+    before, _, rest = readme.read_text(encoding="utf-8").partition(BEGIN)
+    _, found, after = rest.partition(END)
+    if not found:
+        raise SystemExit(f"{readme} needs the line {BEGIN}, and later {END}")
+    part = "\n\n".join([BEGIN, *filter(None, readme_part(records)), END])
+    readme.write_text(before + part + after, encoding="utf-8")
 
 
 if __name__ == "__main__":

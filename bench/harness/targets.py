@@ -4,6 +4,8 @@ import operator
 from dataclasses import dataclass
 from typing import Literal
 
+from .reasons import REASONS
+
 Bound = Literal["at least", "over", "at most", "under"]
 TESTS = {"at least": operator.ge, "over": operator.gt, "at most": operator.le, "under": operator.lt}
 
@@ -40,11 +42,15 @@ class Target:
         return f"{value:.{digits}f}"
 
     def verdict(self) -> str:
-        if not (missed := len(self.missed())):
-            return "met"
-        return (
-            f"**missed** in {missed} of {len(self.cases)}" if len(self.cases) > 1 else "**missed**"
-        )
+        """A line, and for a miss also the cases and the reason."""
+        line = f"{self.what}, {self.goal()}: {self.measured()}"
+        if not (missed := self.missed()):
+            return f"met: {line}"
+        lines = [f"MISSED: {line}"]
+        if len(self.cases) > 1:
+            lines.append(f"in {len(missed)} of {len(self.cases)} cases: {self.where_missed()}")
+        lines.append(f"why: {REASONS.get(self.reason, 'Not known.')}")
+        return "\n  ".join(lines)
 
     def where_missed(self) -> str:
         groups: dict[str, list[str]] = {}

@@ -9,7 +9,7 @@ import torch
 import lanefeed.torch
 
 from .page import Page
-from .rounds import ratios, with_quartiles
+from .rounds import ratios, speed_up, with_quartiles
 
 BATCH_SIZE = 25
 WARM_EPOCHS = 3
@@ -36,12 +36,11 @@ def ours(dataset: Any, stages: list[Any]) -> list[float]:
 
 
 def method(rounds: int) -> str:
-    return f"""Both loaders get the same ImageFolder and transform, and make shuffled float32
-        batches of {BATCH_SIZE} from files in the page cache. PyTorch's DataLoader works in the main
-        thread, and `lanefeed.torch.DataLoader` has one worker. Each round makes a new one, which
-        fills its seek index in the first epoch and has it warm for {WARM_EPOCHS} more. They
-        alternate for {rounds} rounds. Times are the process's CPU time for a sample. Figures are
-        medians with quartiles, and ratios are within a round."""
+    return f"""Both loaders get the same `ImageFolder` and transform, and make shuffled float32
+        batches of {BATCH_SIZE}. PyTorch's stock `DataLoader` works in the main thread, which spares
+        it the cost of passing batches between processes. `lanefeed.torch.DataLoader` has one worker
+        thread. Each of the {rounds} rounds makes a new Lanefeed loader, and times its first epoch
+        and then {WARM_EPOCHS} warm ones. A time is the whole process's CPU time for a sample."""
 
 
 def add_speed_ups(page: Page, name: str, runs: dict[str, list[list[float]]]) -> list[float]:
@@ -52,7 +51,7 @@ def add_speed_ups(page: Page, name: str, runs: dict[str, list[list[float]]]) -> 
         seconds = [run[part] for run in runs["ours"]]
         within = ratios(theirs, seconds)
         times = with_quartiles(seconds, 0, scale=1e6)
-        rows.append([f"Lanefeed's, {when}", times, with_quartiles(within, 2)])
+        rows.append([f"Lanefeed's, {when}", times, speed_up(within)])
         speed_ups.append(median(within))
         page.record.figures[f"{name}, {epoch}"] = speed_ups[-1]
     page.table(["loader", "µs a sample", "speed-up"], rows)
@@ -61,4 +60,4 @@ def add_speed_ups(page: Page, name: str, runs: dict[str, list[list[float]]]) -> 
 
 def add_shares(page: Page, names: tuple[str, ...], stages: list[Any]) -> None:
     shares = (f"{name} {median(getattr(s, name) / s.total for s in stages):.0%}" for name in names)
-    page.text(f"Lanefeed's time, over all its epochs: {', '.join(shares)}.")
+    page.text(f"Over all its epochs, Lanefeed's time goes to these stages: {', '.join(shares)}.")

@@ -11,8 +11,7 @@ from torchvision.datasets import ImageFolder
 from torchvision.io import ImageReadMode, decode_image, read_file
 from torchvision.transforms import v2
 
-from .headlines import PILLOW, TENSORS
-
+PILLOW, TENSORS = "torchvision on Pillow", "torchvision v2 on tensors"
 BATCH_SIZE = 64
 
 # Runs an epoch, and returns its seconds for an image.

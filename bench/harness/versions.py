@@ -4,22 +4,31 @@ import json
 import re
 import shlex
 import subprocess
+from pathlib import Path
 
 from .paths import BUILD
 
 HEADERS = ["lanefeed/core/config.hpp", "hwy/highway.h", "sleef.h", "jconfig.h"]
 
 
+def library_commands(preset: str) -> dict[Path, list[str]]:
+    """Each source file of the compiled library, with the command that compiles it."""
+    entries = json.loads((BUILD / preset / "compile_commands.json").read_text())
+    return {
+        Path(entry["file"]): shlex.split(entry["command"])
+        for entry in entries
+        if "lanefeed_compiled.sources" in entry["file"]
+    }
+
+
 def build_versions(preset: str) -> dict[str, str]:
     """Asks the preprocessor, with the command that compiled the library."""
-    commands = json.loads((BUILD / preset / "compile_commands.json").read_text())
-    entry = next(entry for entry in commands if "lanefeed_compiled.sources" in entry["file"])
-    words = shlex.split(entry["command"])
+    words = next(iter(library_commands(preset).values()))
     listing = subprocess.check_output(
         [*words[: words.index("-o")], "-E", "-dM", "-xc++", "-"],
         input="".join(f"#if __has_include(<{h}>)\n#include <{h}>\n#endif\n" for h in HEADERS),
         text=True,
-        cwd=entry["directory"],
+        cwd=BUILD / preset,
     )
     macros = dict(re.findall(r"^#define (\w+) (.*)", listing, re.MULTILINE))
 

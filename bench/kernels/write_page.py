@@ -11,6 +11,7 @@ from harness.arguments import Parser
 from harness.machine import ARCHITECTURE
 from harness.page import Page
 from harness.paths import PROGRAMS
+from harness.prose import bold_ratio
 
 DTYPES = ["u8", "f32", "f16", "bf16"]
 FILTERS = ["nearest", "box", "bilinear", "hamming", "bicubic", "lanczos"]
@@ -44,7 +45,8 @@ def add_resizes(page: Page, runs: Runs) -> None:
         _, kind, *rest = name.split("/")
         rows[" ".join(rest).replace("_", " ")][kind] = f"{micros(results):,.0f}"
     page.heading("Resize")
-    page.text("In µs, weights included.")
+    page.text("""A cell has the µs for one resize with that filter, including the time to compute the
+        filter's weights.""")
     add_grid(page, FILTERS, rows)
 
 
@@ -55,16 +57,20 @@ def add_copies(page: Page, runs: Runs) -> None:
     for name, results in runs.items():
         kernel, first, *rest = name.split("/")
         dtype = rest[0] if kernel == "collate" else "u8"
-        ratios = sorted(result["x_memcpy"] for result in results)
-        spread = f"**{median(ratios):.2f}×** ({ratios[0]:.1f} to {ratios[-1]:.1f})"
+        ratios = [result["x_memcpy"] for result in results]
         row = rows[f"{kernel} {first} {rest[-1].replace('_', ' ')}"]
-        row[dtype] = f"{micros(results):.1f} µs, {spread}"
+        row[dtype] = f"{micros(results):.1f} µs, {bold_ratio(ratios)}"
         (halves if dtype.endswith("16") else others)[f"`{name}`"] = median(ratios)
     page.heading("Flip and collate, at 224×224")
-    page.text("""Each takes turns with a `memcpy` of the larger of its input and output. A cell has
-        its time, then that over `memcpy`'s, with the range of the rounds.""")
+    page.text("""To collate is to store an image in a batch, with channels first (`nchw`) or last
+        (`nhwc`), as the type that heads the column. "Swapped" turns BGR into RGB. Each kernel takes
+        turns with a `memcpy` of its input or its output, whichever is larger. A cell has the
+        kernel's time, and then that time divided by `memcpy`'s, so here lower is better.""")
     add_grid(page, DTYPES, rows)
     reason = "x86 copies" if ARCHITECTURE == "x86_64" else ""
+    if reason:
+        page.text("""The flipped forms are limited by their instructions, and `memcpy` by the cache.
+            So they fall further behind when the core's other hardware thread is busy.""")
     page.target("Flip and collate, time over `memcpy`'s", "at most", 2, "×", others, reason)
     page.target("Collate to 16-bit floats, time over `memcpy`'s", "at most", 3, "×", halves, reason)
 
@@ -73,7 +79,8 @@ def main() -> None:
     options = Parser("kernels", __doc__, rounds=5).parse()
     page = Page("kernels", "Kernel microbenchmarks", options)
     runs = measure(page.record.facts["instruction set"], options.rounds)
-    page.text(f"On one thread, with warm caches. Figures are medians of {options.rounds} rounds.")
+    page.text(f"""Each kernel is called from C++ on one thread, over and over on the same image, so
+        that the CPU's caches hold as much of it as fits. There are {options.rounds} rounds.""")
     resizes = {name: runs.pop(name) for name in list(runs) if name.startswith("resize/")}
     add_resizes(page, resizes)
     add_copies(page, runs)

@@ -6,7 +6,7 @@ from statistics import median
 from harness.arguments import Parser
 from harness.page import Page
 from harness.paths import PROGRAMS
-from harness.rounds import ratios, with_quartiles
+from harness.rounds import ratios, speed_up, with_quartiles
 
 
 def main() -> None:
@@ -16,17 +16,19 @@ def main() -> None:
     pipeline, whole, picture = zip(*rounds, strict=True)
 
     page = Page("letterbox", "A letterbox", options)
-    page.text(f"""The pipeline is `ResizeKeepRatio(640, 1)` and a `CenterCrop(640)` that pads with
-        grey. It turns 1280×720 BGR pixels into an RGB float32 slot of 640×640, on one thread. The
-        contenders alternate for {options.rounds} rounds. Figures are medians, with quartiles.""")
+    page.text(f"""A letterbox fits a whole image into a square, and pads the margins. Here the
+        pipeline is `ResizeKeepRatio(640, 1)` and a `CenterCrop(640)` that pads with grey. On one
+        thread, it turns 1280×720 BGR pixels into 640×640 RGB float32 values in a batch. To show
+        what the pipeline adds, the other rows call the bare kernels: the resize, and then the
+        collate, which stores the floats. There are {options.rounds} rounds.""")
     rows = [["the pipeline", with_quartiles(pipeline, 0, scale=1e6), ""]]
     for name, seconds in (
-        ("the resize, and a collate that fills the slot", whole),
-        ("the same for the picture alone, leaving the margins unwritten", picture),
+        ("the resize, and a collate that writes the whole square", whole),
+        ("the resize, and a collate that leaves the margins unwritten", picture),
     ):
-        within = with_quartiles(ratios(pipeline, seconds), 2)
+        within = speed_up(ratios(pipeline, seconds))
         rows.append([name, with_quartiles(seconds, 0, scale=1e6), within])
-    page.table(["contender", "µs", "the pipeline's time over it"], rows)
+    page.table(["contender", "µs", "the pipeline's time divided by this"], rows)
     over = median(ratios(pipeline, whole))
     page.target("A letterbox's time, over its resize and collate", "at most", 1.15, "×", over)
     page.publish()

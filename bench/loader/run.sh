@@ -10,6 +10,8 @@ if [[ ${1:-} == steps || ${1:-} == threads ]]; then
 fi
 need time
 build release lanefeed-load bench_scheduling
+status=0
 for part in "${parts[@]}"; do
-  "$root/dev" python "$root/bench/loader/$part.py" "$@"
+  "$root/dev" python "$root/bench/loader/$part.py" "$@" || status=$?
 done
+exit $status

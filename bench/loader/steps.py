@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 import torch
 from chart import step_chart
@@ -54,10 +54,8 @@ def pytorch_steps(data: Path) -> Steps:
 
 
 def add_table(page: Page, runs: dict[str, list[Steps]]) -> None:
-    rows = [
-        [title, *(with_range(map(average, own), 0, scale=1e3) for own in runs.values())]
-        for title, average in (("mean step, ms", mean), ("median step, ms", median))
-    ]
+    medians = (with_range(map(median, own), 0, scale=1e3) for own in runs.values())
+    rows = [["median step, ms", *medians]]
     ours = {}
     for title, pick in SLOW_STEPS.items():
         slow = {name: [pick(steps) / median(steps) for steps in own] for name, own in runs.items()}
@@ -78,17 +76,23 @@ def main() -> None:
         loaders = {OURS: partial(lanefeed_steps, data), THEIRS: partial(pytorch_steps, data)}
         runs = alternate(loaders, options.rounds)
 
-    page.text(f"""Both loaders run the train recipe to uint8 batches of {BATCH_SIZE} on {CPUS}
-        workers, for {EPOCHS} epochs of {STEPS_PER_EPOCH} steps, and the consumer takes no time.
-        The photos are repeated, and come from the page cache. Lanefeed has no seek index, and
-        PyTorch keeps its workers between epochs. The first batch includes making the loader. They
-        alternate for {options.rounds} rounds. Figures are medians over the rounds, with the range;
-        in a run of under 100 steps, the 99th percentile is the slowest.""")
+    page.text(f"""This page shows how evenly batches arrive. A step is the wait for one batch, in a
+        loop that does nothing else. [The ImageNet loop](python.md) compares the loaders' rates.
+
+        Both loaders make uint8 batches of {BATCH_SIZE} with the train recipe on {CPUS} workers, for
+        {EPOCHS} epochs of {STEPS_PER_EPOCH} steps, from a small set of photos that is repeated.
+        Lanefeed has its index off, so that all its epochs cost the same. PyTorch's stock
+        `DataLoader` keeps its workers between epochs. The first batch includes making the loader.
+
+        A cell has the median of {options.rounds} rounds, and their whole range. The slow steps are
+        given as multiples of the same loader's median step, so 1 is perfectly even. In a run of
+        under 100 steps, the 99th percentile is the slowest step.""")
     add_table(page, runs)
     last = {name: own[-1] for name, own in runs.items()}
     page.chart("The step times of the last round", step_chart(last, STEPS_PER_EPOCH))
-    page.text("""Each of PyTorch's workers makes a whole batch, so its batches come in bursts:
-        compare its mean. Lanefeed's workers share each batch.""")
+    page.text("""Each of PyTorch's workers makes a whole batch alone, so its batches come in bursts,
+        and its median step says little about its rate. All of Lanefeed's workers share the samples
+        of each batch.""")
     page.publish()
 
 

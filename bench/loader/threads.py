@@ -15,7 +15,7 @@ from harness.machine import CPUS
 from harness.page import Page
 from harness.paths import PROGRAMS
 from harness.photos import link_photos
-from harness.rounds import alternate, ratios, with_range
+from harness.rounds import alternate, ratios, speed_up, with_quartiles
 from PIL import Image
 
 # Two for each strip of 32 rows, in a crop 896 rows high, and eight more.
@@ -47,7 +47,7 @@ def add_rates(page: Page, photos: Path, rounds: int) -> None:
     rows = []
 
     def row(title: str, values: list[float], scale: float, digits: int) -> float:
-        rows.append([title, with_range(values, digits, scale=scale)])
+        rows.append([title, with_quartiles(values, digits, scale=scale)])
         return scale * median(values)
 
     def series(key: str) -> list[float]:
@@ -61,9 +61,10 @@ def add_rates(page: Page, photos: Path, rounds: int) -> None:
         "64 and 192 threads on a slow source, of the ideal rate", "at least", 90, "%", ideal
     )
 
-    title = f"photos, 64 threads: % of the rate of {CPUS}"
-    crowded = row(title, ratios(runs["few"], runs["many"]), 100, 1)
-    page.target(f"64 threads on photos, of the rate of {CPUS}", "at least", 90, "%", crowded)
+    crowded = ratios(runs["few"], runs["many"])
+    rows.append([f"photos: the rate of 64 threads divided by that of {CPUS}", speed_up(crowded)])
+    what = f"64 threads on photos, of the rate of {CPUS}"
+    page.target(what, "at least", 90, "%", 100 * median(crowded))
 
     costs = {}
     for n in (1, 2, 64, 192):
@@ -74,17 +75,24 @@ def add_rates(page: Page, photos: Path, rounds: int) -> None:
     page.target("Scheduling a sample", "under", 2, " µs", costs)
 
     own = [each["scheduling 1"] + CLOCK_READS * each["clock"] for each in runs["scheduling"]]
-    share = row("statistics: % of a photo's time, at most", ratios(own, runs["few"]), 100 / CPUS, 2)
+    title = "scheduling and statistics: % of a photo's time"
+    share = row(title, ratios(own, runs["few"]), 100 / CPUS, 2)
     page.target("Statistics, of a photo's time", "under", 1, "%", share)
 
-    page.text(f"""Batches are of 512, in the train recipe, with no seek index. The photos are
-        repeated, and come from the page cache. Figures are medians of {rounds} alternating rounds,
-        with the range.""")
+    page.text(f"""This page shows what the loader itself costs, also with far more threads than the
+        host's {CPUS} CPUs. Batches have 512 samples, and there are {rounds} rounds.""")
     page.table(["", "measured"], rows)
-    page.text(f"""The ideal rate is 200 samples a second for each thread. Scheduling is the CPU time
-        of the whole process for an 8×8 image, less that of a plain loop that makes the same calls:
-        the shuffle, the queue, the wake-ups and the totals. The figure for statistics adds
-        {CLOCK_READS} readings of the clock, as a crop 896 rows high takes, to all of that.""")
+    page.bullets(
+        """The source that sleeps stands for slow storage. If the loader cost nothing, each thread
+        would deliver 200 samples a second, which is the ideal rate.""",
+        "The photos are a small set that is repeated, in the train recipe with the index off.",
+        """Scheduling is the shuffle, the queue, waking the threads and adding up their totals. It
+        is measured as the process's CPU time for an 8×8 image, less that of a plain loop that makes
+        the same calls.""",
+        f"""The statistics are the times that the loader reports for each stage. Their row adds
+        {CLOCK_READS} readings of the clock to one thread's scheduling. A crop that is 896 rows high
+        takes about that many.""",
+    )
 
 
 def add_memory(page: Page, photos: Path) -> None:
@@ -101,7 +109,8 @@ def add_memory(page: Page, photos: Path) -> None:
         Image.open(small).resize((6000, 4000)).save(small.with_name("large.jpg"), quality=90)
         peaks["with one of 6000×4000 among them"] = measure()
     page.heading("Memory over time")
-    page.text("The resident size of the whole process, with two threads and batches of 8.")
+    page.text("""This table shows whether memory grows over a long run. It has the peak resident
+        memory of `lanefeed-load`, with two threads, batches of 8 and the index off.""")
     rows = ([title, f"{early:.1f}", f"{late:.1f}"] for title, (early, late) in peaks.items())
     page.table(["data", "peak after 10 epochs, MB", "after 100"], rows)
     growth = {title: late / early for title, (early, late) in peaks.items()}

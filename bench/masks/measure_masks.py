@@ -16,6 +16,7 @@ from harness.arguments import Parser
 from harness.page import Page
 from harness.paths import BUILD
 from harness.photos import fingerprint, jpegs
+from harness.prose import small_set
 from harness.rounds import alternate
 from harness.scratch import kept
 from harness.torch_loaders import BATCH_SIZE, WARM_EPOCHS, add_shares, add_speed_ups, stock
@@ -93,18 +94,17 @@ def add_speed(page: Page, pairs: Path, rounds: int) -> None:
     runs = alternate(contenders, rounds, warm_up=True)
 
     mask_kb = np.mean([path.stat().st_size for path in pairs.parent.glob("*.png")]) / 1e3
-    page.text(f"""The recipe is [torchvision's reference one](../masks.md): a shorter side from
-        {SIDES[0]} to {SIDES[1]} pixels, a flip, padding, a crop of {CROP} pixels, and normalizing.
-        Each photo has a synthetic mask, a palette PNG of {mask_kb:.1f} KB on average, with four
-        classes and an ignored band between them.
+    page.text(small_set())
+    page.text(f"""The recipe is [torchvision's reference one for segmentation](../masks.md). It
+        resizes the shorter side to between {SIDES[0]} and {SIDES[1]} pixels, flips, pads, crops
+        {CROP} pixels square, and normalizes. Each photo has a synthetic mask: a palette PNG of
+        {mask_kb:.1f} KB on average, with four classes and an ignored band between them.
 
-        Both loaders make shuffled batches of {BATCH_SIZE}, with float32 images and uint8 masks,
-        from files in the page cache. PyTorch's DataLoader works in the main thread, with
-        transforms.v2 on a PIL image and a `tv_tensors.Mask`. `lanefeed.Loader` has one thread.
-        Each round makes a new one, which fills its seek index in the first epoch and has it
-        warm for {WARM_EPOCHS} more. They alternate for {rounds} rounds. Times are the process's
-        CPU time for a sample. Figures are medians with quartiles, and ratios are within a
-        round.""")
+        Both loaders make shuffled batches of {BATCH_SIZE}, with float32 images and uint8 masks.
+        PyTorch's stock `DataLoader` works in the main thread, with `transforms.v2` on a PIL image
+        and a `tv_tensors.Mask`. `lanefeed.Loader` has one worker thread. Each of the {rounds}
+        rounds makes a new Lanefeed loader, and times its first epoch and then {WARM_EPOCHS} warm
+        ones. A time is the whole process's CPU time for an image and its mask.""")
     _, warm = add_speed_ups(page, "segmentation", runs)
     page.target("An image and its mask, warm, over PyTorch's", "at least", 5, "×", warm)
     add_shares(page, STAGES, stages)
@@ -114,9 +114,9 @@ def add_memory(page: Page, pairs: Path, epochs: int) -> None:
     batch_size = 8
     batches_mb = 3 * batch_size * CROP**2 * (3 * 4 + 1) / 1e6
     page.heading("Memory")
-    page.text(f"""How far a loader raises the peak resident size of a new Python process. Three
-        batches of {batch_size} take {batches_mb:.1f} MB of that. The rest includes the seek
-        index.""")
+    page.text(f"""The table shows how far a loader raises the peak resident memory of a new Python
+        process. Three batches of {batch_size} take {batches_mb:.1f} MB of that rise. The last
+        column divides the rest, which includes the seek index, among the threads.""")
     rows, rests = [], {}
     for threads, count in ((1, EARLY_EPOCHS), (8, EARLY_EPOCHS), (2, max(epochs, EARLY_EPOCHS))):
         arguments = map(str, (segmentation.__file__, pairs, batch_size, threads, count))

@@ -67,10 +67,13 @@ def main() -> None:
         more |= {f"{n} threads: {kind}": min(held[n]) - min(plain[n]) for n in THREADS}
 
     page = Page("memory", "Memory after a large image", options)
-    page.text(f"""A Python process loads 1,000 JPEGs of 96×64 and one large image, for
-        {options.epochs} epochs, so that many of its threads meet the large one. The figures are its
-        resident memory at the end of each of the last {LAST_EPOCHS} epochs. At the greater ones, a
-        thread is decoding the large image or has just done so. The least is what has stayed.""")
+    page.text(f"""This page shows whether a loader gives back the memory that one large image
+        needed. A Python process loads 1,000 JPEGs of 96×64 and one large image, for
+        {options.epochs} epochs, so that many of its threads meet the large one.
+
+        A cell has the least and the greatest resident memory at the ends of the last {LAST_EPOCHS}
+        epochs. The least is what the process keeps. The greatest is reached when a thread is
+        decoding the large image, or has just done so.""")
     page.table(["large image", "size", *(f"MB with {n} threads" for n in THREADS)], rows)
     page.target("Memory that stays after a large image", "at most", 30, " MB", more)
     page.publish()

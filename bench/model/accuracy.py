@@ -33,24 +33,27 @@ SECONDS_A_ROUND = 0.02
 ISA = {"LANEFEED_ISA": "avx2", "LD_BIND_NOW": "1"}
 # The model sees nothing of the kernel, so freed memory stays mapped and causes no page faults.
 KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(1 << 30), "MALLOC_MMAP_THRESHOLD_": str(1 << 25)}
-METHOD = """No Arm figure here was measured, so the method is tried where it can be: the x86 build
-is traced and scheduled [in the same way](../arm.md#the-cycle-model), for LLVM's `{cpu}`, and then
-timed. A time is the thread's CPU time for the shortest of many calls, in {rounds} alternating
-rounds. The clock of {ghz:.2f} GHz comes from a chain of dependent instructions. Both sides run AVX2
-at most, and Pillow is counted and timed with its Python interpreter. `malloc` is told to keep freed
-memory, since the model does not see page faults. They would make several of Pillow's calls twice as
-slow.
+OPENING = """The Arm figures come from [a cycle model](../arm.md#the-cycle-model). To find out how
+far it can be trusted, the same method is applied to the x86 build, which can also be timed. An
+error is the modelled figure divided by the measured one, less 1. So a negative error in cycles
+means that the model is too quick, and a positive error in a speed-up flatters Lanefeed.
 
-An error is the modelled figure over the measured one, less 1. So where that of the cycles is
-negative, the model is too quick, and where that of a ratio is positive, it flatters Lanefeed. A
-cell has the median error, and then the least and the greatest. "`llvm-mca` alone" is the same
-sample with no decode limit, no branch misses and no waiting for stores."""
+The first table has the typical size of the error, whatever its sign, and then its range."""
+METHOD = """The model uses LLVM's tables for `{cpu}`. A measured time is the thread's CPU time for
+the shortest of many calls, in {rounds} rounds. It becomes cycles at a clock rate of {ghz:.2f} GHz,
+which is found by timing a chain of dependent instructions. Both libraries use AVX2 at most, and
+Pillow is modelled and timed with its Python interpreter. The model does not see page faults, which
+would slow several of Pillow's calls, so `malloc` is told to keep freed memory.
+
+A cell has the median error, and then the least and the greatest. The rows for "`llvm-mca` alone"
+show the error without what the model adds to that tool: a limit on the instructions that are
+decoded in a cycle, mispredicted branches, and loads that wait for stores."""
 LIMITS = """This tests the method and LLVM's tables for one x86 core. The tables for the Arm cores
 are other tables, and may be better or worse."""
 
 KINDS = {
-    "samples": ["whole samples"],
-    "kernels": ["resize", "flip and collate", "colour, blurs and warps", "decoding"],
+    "a whole sample": ["whole samples"],
+    "a kernel or the decoder": ["resize", "flip and collate", "colour, blurs and warps", "decoding"],
 }
 
 
@@ -197,23 +200,21 @@ def add_summary(page: Page, rows: list[Row], found: dict[Region, Cycles]) -> Non
             table.append(
                 [group + how, *(spread(errors(x, field)) for x in (ours, pillows, ratios))]
             )
-    page.table(["", "Lanefeed's cycles", "Pillow's cycles", "their ratio"], table)
+    page.table(["", "Lanefeed's cycles", "Pillow's cycles", "the speed-up"], table)
 
 
-def record_errors(page: Page, rows: list[Row], found: dict[Region, Cycles]) -> None:
-    """For harness/accuracy.py, which quotes them beside the Arm figures."""
+def add_typical(page: Page, rows: list[Row], found: dict[Region, Cycles]) -> None:
+    def cell(figures: list[Cycles]) -> str:
+        values = errors(figures)
+        return f"{median(map(abs, values)):.0%} ({min(values):+.0%} to {max(values):+.0%})"
+
+    table = []
     for kind, groups in KINDS.items():
         members = [row for row in rows if row.group in groups]
         regions = {region for row in members for region in (row.ours, row.pillows) if region}
         ratios = [over(found[row.pillows], found[row.ours]) for row in members if row.pillows]
-        for what, figures in {"cycles": [found[r] for r in regions], "ratios": ratios}.items():
-            values = errors(figures)
-            ends = {
-                "least": min(values),
-                "greatest": max(values),
-                "typical": median(map(abs, values)),
-            }
-            page.record.figures |= {f"{kind}, {what}, {end}": x for end, x in ends.items()}
+        table.append([kind, cell([found[region] for region in regions]), cell(ratios)])
+    page.table(["", "error in cycles", "error in the speed-up over Pillow"], table)
 
 
 def add_cases(page: Page, rows: list[Row], found: dict[Region, Cycles]) -> None:
@@ -222,9 +223,10 @@ def add_cases(page: Page, rows: list[Row], found: dict[Region, Cycles]) -> None:
         return f"{' / '.join(both)} **{errors([figures])[0]:+.0%}**"
 
     page.heading("Each case")
-    page.text(f"""A cell has thousands of measured and of modelled cycles, and the error. Decoding
-        and whole samples are sums over {PHOTOS} photos, evenly spaced by file size. Pillow decodes
-        the whole image, and its samples end at the bytes that it hands to NumPy.""")
+    page.text(f"""A cell has the measured figure, the modelled one, and the error. The libraries'
+        columns are in thousands of cycles. Decoding and whole samples are sums over {PHOTOS}
+        photos, evenly spaced by file size. Pillow decodes the whole image, and its samples end with
+        the bytes that it hands to NumPy.""")
     table = []
     for _, title, ours, pillows in rows:
         cells = [title, cell(found[ours], ",.0f", 1e3), "", ""]
@@ -232,7 +234,7 @@ def add_cases(page: Page, rows: list[Row], found: dict[Region, Cycles]) -> None:
             ratio = over(found[pillows], found[ours])
             cells[2:] = cell(found[pillows], ",.0f", 1e3), cell(ratio, ".1f")
         table.append(cells)
-    page.table(["", "Lanefeed", "Pillow", "Pillow over Lanefeed"], table)
+    page.table(["", "Lanefeed", "Pillow", "speed-up"], table)
 
 
 def add_stand_ins(page: Page, jpeg: Path) -> None:
@@ -270,10 +272,12 @@ def main() -> None:
         "model-accuracy", "The cycle model against real hardware", options, isa=ISA["LANEFEED_ISA"]
     )
     page.record.facts |= tool_versions() | {"Pillow": python()[2]}
+    page.text(OPENING)
+    add_typical(page, rows, found)
+    page.text(LIMITS)
+    page.heading("By kind of work")
     page.text(METHOD.format(cpu=cpu, rounds=options.rounds, ghz=rate / 1e9))
     add_summary(page, rows, found)
-    page.text(LIMITS)
-    record_errors(page, rows, found)
     add_cases(page, rows, found)
     add_stand_ins(page, jpegs(options.photos)[0])
     page.publish()

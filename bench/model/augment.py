@@ -13,15 +13,22 @@ from kept import digest, kept_file
 from page_parts import tool_versions
 from tracer import NEON, QEMU_CPUS, Trace, trace
 
-METHOD = """The calls are those of `./dev bench augment_kernels`, on the middle square of `{photo}`,
-resized to {side}×{side} RGB. Each core runs the loops that dispatch picks for it.
-Pillow is PyPI's aarch64 wheel, counted with its calls into the C library but without the Python
-interpreter, where it builds its tables. torchvision is not traced. So for hue, Pillow's figure is
-the way to HSV and back, without the shift in between. For torchvision's blur of 23 taps, it is
-Pillow's own blur of the same sigma, which is much cheaper than torchvision's on x86-64.
+METHOD = """The kernels are those of [the page that times them](augment-kernels.md), on the middle
+square of `{photo}`, resized to {side}×{side} RGB. Each core runs the instruction set that Lanefeed
+picks for it. Pillow is PyPI's aarch64 wheel. Its calls into the C library are counted, but the
+Python interpreter is not, though Pillow builds its tables there.
 
-A cell has Lanefeed's and then Pillow's thousands of modelled cycles, and their ratio. The last
-column has their thousands of instructions, with NEON."""
+torchvision is not modelled, so Pillow stands in for it twice. For hue, Pillow converts to HSV and
+back, without the shift in between. For torchvision's blur of 23 taps, Pillow runs its own blur of
+the same sigma, which is less work.
+
+A cell has Lanefeed's and then Pillow's thousands of modelled cycles, and then the speed-up. The
+last column has their thousands of instructions, with NEON."""
+LIMITED = """Some kernels gain little, for these reasons. A histogram stores a counter for each
+byte, and a nearest warp loads and stores each pixel, much as Pillow does. A table takes four wide
+look-ups for 16 bytes. Pillow's conversion to grey is vector code too. The model of the Kunpeng 920
+multiplies integers on one pipe only, which limits its blends. Pillow's blur and the bilinear warps
+are limited by the number of their vector instructions."""
 
 # The cycles on each core, and then the instructions.
 Cost = dict[str, float]
@@ -97,6 +104,7 @@ def main() -> None:
             cells[core] += f" **{ratio:.2f}×**"
         rows.append([case.title, *cells.values()])
     page.table(["", *CORES, "instructions"], rows)
+    page.text(LIMITED)
     what = "Arm colour, blurs and warps over Pillow"
     page.target(what, "at least", 4, "×", speed_ups, "Arm augment kernels")
     page.publish()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arm_python import trace_script, wheel_version
 from cycles import CORES, cycles
 from harness.arguments import Parser
-from harness.commits import RELEASE
+from harness.commits import FIRST_VERSION
 from harness.page import Page
 from harness.paths import ARM_PROGRAMS
 from page_parts import cost_cell, tool_versions
@@ -46,19 +46,24 @@ OTHERS = [
     "collate/nchw/u8/rgb",
     *FLOATS,
 ]
-METHOD = """The model schedules {length:,} instructions of each call, or a quarter of that for the
-slowest resizes. It knows no caches, so it leaves out the time that a large store waits for memory.
+METHOD = """Each core has a table for the common resizes, and one for the other kernels. A cell has
+thousands of modelled cycles, and then thousands of instructions in brackets. The bold figure is the
+cell's cycles divided by those of the first column, so above 1 the first column is the faster."""
+COLUMNS = [
+    f"""`{CHOSEN}` is Lanefeed with the instruction set that it picks by itself, on an emulated CPU
+    that has the core's instruction sets and vector length.""",
+    "`neon_dot`, `neon`, `sve` and `sve2` are Lanefeed with that set forced by `LANEFEED_ISA`.",
+    f"`{FIRST_VERSION}` is that release of Lanefeed. GCC builds both, for any aarch64 CPU.",
+    """Pillow and pic-scale are PyPI's aarch64 wheels. Their calls into the C library are counted,
+    but the Python interpreter is not, nor is pic-scale's conversion of PIL images. pic-scale does
+    not give Pillow's bytes. cykooz.resizer has no wheel for aarch64 Linux.""",
+]
+DETAILS = """Each call computes its own weights and constants. The train crops are the mean of
+{crops} sizes that `RandomResizedCrop` picks, evenly spaced by area. To collate is to store an image
+in a batch, with channels first (`nchw`) or last (`nhwc`), and floats are normalized for ImageNet.
 
-Lanefeed is built by GCC with `toolchains/aarch64.cmake`, and so is its first release, {release}.
-The peers are PyPI's aarch64 wheels, counted with their calls into the C library but without the
-Python interpreter, and pic-scale without Pillow's conversion of its images. Each call computes its
-own weights and constants. The train crops are the mean of {crops} sizes, evenly spaced by area.
-pic-scale does not give Pillow's bytes. cykooz.resizer has no wheel for aarch64 Linux. Floats are
-normalized with ImageNet's mean and deviation.
-
-A cell has thousands of modelled cycles, then thousands of instructions in brackets, then its cycles
-over those of the first column. That column is what Lanefeed picks by itself on an emulated CPU with
-the core's instruction sets and vector length. The levels after it are forced by `LANEFEED_ISA`."""
+The model schedules {length:,} instructions of each call, or a quarter as many for the slowest
+resizes. It knows no caches, so it leaves out the time that a large store waits for memory."""
 
 
 class Cost(NamedTuple):
@@ -76,8 +81,8 @@ def traces(who: str, cpu: str, names: tuple[str, ...], windows: int) -> dict[str
     print(f"tracing {who} on {cpu}", file=sys.stderr)
     if who in PEERS:
         return trace_script("trace_peer.py", [who, *names], cpu, windows)
-    program = release_program(PROGRAM.name) if who == RELEASE else PROGRAM
-    forced = ["-U", "LANEFEED_ISA"] if who in (CHOSEN, RELEASE) else ["-E", f"LANEFEED_ISA={who}"]
+    program = release_program(PROGRAM.name) if who == FIRST_VERSION else PROGRAM
+    forced = ["-U", "LANEFEED_ISA"] if who in (CHOSEN, FIRST_VERSION) else ["-E", f"LANEFEED_ISA={who}"]
     return trace([str(program), *names], cpu, windows, forced)
 
 
@@ -92,8 +97,8 @@ def model(core: str, rows: dict[str, list[str]], peers: list[str], windows: int)
     """The mean cost of each row's cases."""
     names = tuple(name for row in rows.values() for name in row)
     costs: Costs = {title: {} for title in rows}
-    for who in [CHOSEN, *LEVELS[core], RELEASE, *peers]:
-        far_behind = who == "Pillow" or (peers and who in ("neon", RELEASE))
+    for who in [CHOSEN, *LEVELS[core], FIRST_VERSION, *peers]:
+        far_behind = who == "Pillow" or (peers and who in ("neon", FIRST_VERSION))
         count = max(windows // 4, 1) if far_behind else windows
         traced = traces(who, emulated_cpu(who, core), names, count)
         spent = dict(zip(traced, cycles(traced.values(), core), strict=True))
@@ -134,7 +139,7 @@ def add_targets(page: Page, resizes: dict[str, Costs], others: dict[str, Costs])
         page.target(title, "at least", limit, "×", against("Pillow", cores))
     page.target("Arm resize over pic-scale", "at least", 1.25, "×", against("pic-scale", every))
     floats = {
-        case(core, name): 1 / over_chosen(others[core][name], RELEASE)
+        case(core, name): 1 / over_chosen(others[core][name], FIRST_VERSION)
         for core in CORES
         for name in FLOATS
     }
@@ -158,7 +163,9 @@ def main() -> None:
     page.record.facts |= tool_versions()
     for peer, package in PEERS.items():
         page.record.facts[peer] = wheel_version(package)
-    page.text(METHOD.format(length=options.windows * 500, crops=CROPS, release=RELEASE))
+    page.text(METHOD)
+    page.bullets(*COLUMNS)
+    page.text(DETAILS.format(length=options.windows * 500, crops=CROPS))
     resizes, others = {}, {}
     for core in CORES:
         resizes[core] = model(core, RESIZES, list(PEERS), options.windows)

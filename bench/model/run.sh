@@ -4,7 +4,7 @@
 #   samples   whole samples
 #   resize    resize, flip and collate
 #   augment   colour, blurs and warps
-# By default it runs them all, in that order, since the others quote the first.
+# By default it runs them all.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from arm_python import trace_script, wheel_version
 from cycles import CORES, Estimate, estimates, total
 from harness.arguments import Parser
-from harness.commits import RELEASE
+from harness.commits import FIRST_VERSION
 from harness.page import Page
 from harness.paths import ARM_PROGRAMS
 from harness.photos import spread_by_size
@@ -22,7 +22,6 @@ from tracer import NEON, QEMU_CPUS, Trace, qemu, thinned, trace, trace_stages
 
 # Each with its number of photos.
 RECIPES = {"train": 48, "deit": 32, "dino": 16}
-GOAL = 6
 EPOCHS = {"first": "first epoch", "warm": "warm"}
 # Patterns for the functions that begin each stage. The first that matches counts.
 STAGES = {
@@ -32,23 +31,26 @@ STAGES = {
     "augment": "[Ww]arp|[Ss]tencil|[Bb]lur|[Cc]olor|adjust_|[Ee]ras|[Gg]rayscale",
     "other": "8Pipeline|4Plan|8Executor",
 }
-METHOD = """A sample goes from a JPEG in memory to a normalized float32 tensor, channels first. The
-recipes are those of `lanefeed-load --recipe`. A figure is the mean over photos that are evenly
-spaced by file size: {counts}. Both sides and both epochs have the same draws. The first epoch fills
-an empty seek index, and the warm one uses it. Each core runs the loops that dispatch picks for it.
+METHOD = """A sample goes from a JPEG in memory to a normalized float32 tensor, channels first. A
+figure is the mean over several photos that are evenly spaced by file size: {counts}. Lanefeed and
+Pillow get the same crops and the same other random choices, in both epochs. Each core runs the
+instruction set that Lanefeed picks for it.
 
 Pillow is PyPI's aarch64 wheel, which gets the calls that torchvision and timm would make. torch is
-too large to trace, so its part has stand-ins, which are
+too large to model, so simpler code stands in for its part. These stand-ins are
 [timed beside the originals](model-accuracy.md#the-stand-ins-for-torch) on x86-64:"""
 STAND_INS = [
-    """`ToTensor` and `Normalize` are torchvision's seven passes over the image, as vectorized C++
-    loops with no allocation. They and Pillow's `tobytes` are its stage "store".""",
-    "torchvision's `GaussianBlur`, a float convolution, is Pillow's own blur of the same sigma.",
-    "The shift of the hue, which NumPy does, is a look-up table on that plane.",
-    "The Python interpreter, the draws and random erasing cost Pillow's side nothing.",
+    """For `ToTensor` and `Normalize`, vectorized C++ loops make torchvision's seven passes over the
+    image, with no allocation. Together with Pillow's `tobytes`, they make Pillow's stage "store".
+    """,
+    "For torchvision's `GaussianBlur`, a float convolution, Pillow runs its own blur.",
+    "For the shift of the hue, which torchvision does in NumPy, Pillow applies a look-up table.",
+    "The Python interpreter, the random choices and random erasing cost Pillow's side nothing.",
 ]
-RESULTS = """A cell has thousands of modelled cycles, and Pillow's cycles over those. Only a sample
-of the instructions is scheduled, which adds a standard error of at most {error:.1%} to a total."""
+RESULTS = """The recipes are those of `lanefeed-load --recipe`: `train` is a random crop and a flip,
+`deit` adds RandAugment and erasing, and `dino` makes DINOv2's ten views of each photo. A cell has
+thousands of modelled cycles for one sample, and for Lanefeed also its speed-up over Pillow. Only a
+part of the instructions is modelled, which adds a standard error of at most {error:.1%}."""
 
 
 class Cost(NamedTuple):
@@ -121,7 +123,7 @@ def model(folder: Path, recipes: list[str], cores: list[str], windows: int) -> C
         ours = windows
         if recipe == "train":
             ours = 3 * windows  # since a target rests on the ratio of two of these
-            builds[f"{RELEASE}, "] = [release_program("trace-release")]
+            builds[f"{FIRST_VERSION}, "] = [release_program("trace-release")]
         pillows = pillow_stages(recipe, photos, windows)
         for core in cores:
             row = costs[recipe, core] = {"Pillow": cost(pillows, core, len(photos), windows)}
@@ -152,16 +154,17 @@ def add_totals(page: Page, costs: Costs) -> None:
             cells.append(f"{thousands(row[title].cycles)} **{ratio:.2f}×**")
         table.append(cells)
     page.table(["recipe", "core", "Pillow", *EPOCHS.values()], table)
-    if warm := [row["Pillow"].cycles / row["warm"].cycles for row in train_rows(costs).values()]:
-        page.text(f"""The long-range goal for a warm `train` sample is {GOAL}× Pillow. It stands at
-            {min(warm):.2f}× to {max(warm):.2f}×.""")
 
 
 def add_stages(page: Page, costs: Costs) -> None:
     page.heading("By stage")
-    page.text(f"""These are thousands of cycles, instructions and branch misses for one sample.
-        A stage is told by the names of the functions that run. "other" is drawing and planning.
-        `{RELEASE}` is the first release, built from the repository's history.""")
+    page.text(f"""Each stage's column has thousands of cycles for one sample. The names of the
+        functions that run tell the stages apart. "Store" is the collate stage, and "other" makes
+        the random choices and plans the work. The last two columns have thousands of instructions
+        and of mispredicted branches. The rows marked {FIRST_VERSION} are that release of Lanefeed.
+
+        Much of decoding is reading Huffman codes, which takes scalar instructions, so wider vectors
+        do not speed it up.""")
     order = ["decode", "resize", "augment", "store", "other"]
     table = []
     for (recipe, core), row in costs.items():
@@ -169,15 +172,15 @@ def add_stages(page: Page, costs: Costs) -> None:
             figures = [*(each.stages[s].cycles for s in order), each.cycles, each.instructions]
             misses = f"{each.misses / 1e3:.1f}"
             table.append([f"`{recipe}`", core, title, *map(thousands, figures), misses])
-    page.table(["recipe", "core", "", *order, "all", "instructions", "misses"], table)
+    page.table(["recipe", "core", "", *order, "all", "instructions", "mispredicted"], table)
 
 
 def add_targets(page: Page, costs: Costs) -> None:
     if train := train_rows(costs):
         ratios = {
-            c: row["warm"].cycles / row[f"{RELEASE}, warm"].cycles for c, row in train.items()
+            c: row["warm"].cycles / row[f"{FIRST_VERSION}, warm"].cycles for c, row in train.items()
         }
-        what = f"A warm float32 `train` sample on Arm, cycles over {RELEASE}'s"
+        what = f"A warm float32 `train` sample on Arm, cycles over {FIRST_VERSION}'s"
         page.target(what, "at most", 0.8, "×", ratios, "Arm sample")
 
 

@@ -8,7 +8,8 @@ from contenders import CONTENDERS
 from harness import svg
 from harness.machine import ARCHITECTURE
 from harness.page import Page
-from harness.rounds import with_quartiles
+from harness.prose import bold_ratio, standing
+from harness.rounds import is_tie
 from shapes import FILTERS, train_crops
 
 
@@ -37,8 +38,7 @@ def cell(name: str, result: Result | None) -> str:
         return "no such filter"
     parts = [f"{result.seconds * 1e6:,.0f} µs"]
     if name != "Lanefeed":
-        middle, _, quartiles = with_quartiles(result.ratios, 2).partition(" ")
-        parts.append(f"**{middle}×** {quartiles}")
+        parts.append(bold_ratio(result.ratios))
     differing = f"{result.differing:,} differ ({result.share:.1%})"
     return ", ".join([*parts, differing if result.differing else "0 differ"])
 
@@ -46,14 +46,14 @@ def cell(name: str, result: Result | None) -> str:
 def chart(rows: list[Row]) -> str:
     """A panel for each shape and filter, with a bar for each antialiased contender."""
     width, height, longest, columns = 300, 165, 5, len(FILTERS)
-    caption = "Resize time over Lanefeed's: shorter is faster. Blue bars give Pillow's bytes."
+    caption = "Time divided by Lanefeed's: shorter is faster. Blue bars give Pillow's bytes."
     parts = [svg.text(10, 22, f"{caption} Bars stop at {longest}×.", 'font-size="14"')]
     for index, row in enumerate(rows):
         bars = [
             svg.Bar(
                 name,
                 30 * min(result.ratio, longest),
-                f"{result.ratio:.1f}×",
+                "a tie" if name != "Lanefeed" and is_tie(result.ratios) else f"{result.ratio:.1f}×",
                 svg.GREY if result.differing else svg.BLUE,
             )
             for name, result in sorted(row.antialiased().items(), key=lambda item: item[1].ratio)
@@ -63,23 +63,36 @@ def chart(rows: list[Row]) -> str:
     return svg.picture(columns * width, 40 + len(rows) // columns * height, 11, parts)
 
 
+def over_fastest(rows: list[Row]) -> dict[str, list[float]]:
+    """Each row's speed-ups over its fastest antialiased peer, which its key names."""
+    found = {}
+    for row in rows:
+        peers = {name: each for name, each in row.antialiased().items() if name != "Lanefeed"}
+        name = min(peers, key=lambda name: peers[name].ratio)
+        found[f"{row.kind} from {row.shape} ({name})"] = peers[name].ratios
+    return found
+
+
 def add_results(page: Page, rows: list[Row], rounds: int, absent: list[str]) -> None:
     crops = train_crops(20)
     enlarged = sum(min(size) < 224 for size in crops)
     simd = "Pillow-SIMD is built with AVX2."
     if absent:
         simd = f"Left out, as they have no build for {ARCHITECTURE} Linux: {', '.join(absent)}."
-    page.chart("Time over Lanefeed's", chart(rows))
-    page.text(f"""The contenders take turns on one CPU for {rounds} rounds. A cell has the median
-        time for one RGB image, the median of that time over Lanefeed's in the same round with its
-        quartiles, and the number of bytes that differ from Pillow's. Each call is made from Python
-        and computes its weights. The images are noise, which shows differences more than photos do.
-        The train crops are {len(crops)} sizes that RandomResizedCrop draws from 500×375, of which
-        {enlarged} enlarge a side.
+    page.chart("Each library's time for a resize, divided by Lanefeed's", chart(rows))
+    page.text(f"""The contenders take turns on one CPU for {rounds} rounds. Each call is made from
+        Python, and computes its filter's weights anew. A cell has the time for one RGB image, then
+        Lanefeed's speed-up over that library, and then the number of bytes that differ from
+        Pillow's. The images are noise, which shows differences more than photos do. The train crops
+        are {len(crops)} sizes that `RandomResizedCrop` picks from a 500×375 image, of which
+        {enlarged} have a side that must be enlarged.
 
         {simd} pic-scale takes and returns only PIL images, so its time includes converting them.
-        OpenCV's bilinear, bicubic and Lanczos are not antialiased: they skip most pixels of a large
-        image. Its one antialiased filter is area.""")
+        OpenCV's bilinear, bicubic and Lanczos filters are not antialiased: they skip most pixels of
+        a large image, so the chart leaves them out. Its one antialiased filter is "area", which
+        stands in the bilinear column.
+
+        {standing("Lanefeed", "the fastest antialiased peer", over_fastest(rows))}""")
     for shape in dict.fromkeys(row.shape for row in rows):
         group = [row for row in rows if row.shape == shape]
         names = group[0].results  # every contender has bilinear

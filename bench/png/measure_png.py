@@ -1,5 +1,7 @@
 """Times the train recipe on photos that are stored as PNGs, on one thread."""
 
+import importlib.metadata
+import re
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -10,7 +12,8 @@ from harness.arguments import Parser
 from harness.page import Page
 from harness.paths import BUILD
 from harness.photos import fingerprint, jpegs
-from harness.rounds import alternate, ratios, with_quartiles
+from harness.prose import small_set
+from harness.rounds import alternate, ratios, speed_up, with_quartiles
 from harness.scratch import kept
 from harness.torch_loaders import BATCH_SIZE, sample_seconds, stock
 from harness.versions import torchvision_versions
@@ -20,12 +23,23 @@ from torchvision.datasets import ImageFolder
 
 import lanefeed.torch
 
-RECIPE = [
-    transforms.RandomResizedCrop(224),
-    transforms.RandomHorizontalFlip(),
-    transforms.ToTensor(),
-    transforms.Normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
-]
+MANYLINUX = "manylinux_2_28"
+FLOATS = "normalized float32"
+# The steps after the crop and the flip.
+OUTPUTS = {
+    FLOATS: [
+        transforms.ToTensor(),
+        transforms.Normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
+    ],
+    "uint8": [transforms.PILToTensor()],
+}
+
+
+def wheel_platform() -> str:
+    """Of the wheel that `lanefeed` was installed from, such as manylinux_2_28_x86_64."""
+    about = importlib.metadata.distribution("lanefeed").read_text("WHEEL") or ""
+    tag = re.search(r"^Tag: .*-(.+)$", about, re.MULTILINE)
+    return tag[1] if tag else "unknown"
 
 
 def save_as_pngs(photos: list[Path], folder: Path) -> None:
@@ -42,31 +56,45 @@ def ours(dataset: Any) -> float:
     return seconds
 
 
-def add_speed(page: Page, pngs: Path, rounds: int) -> None:
-    dataset: Any = ImageFolder(pngs, transforms.Compose(RECIPE))
-    contenders = {"PyTorch's": lambda: stock(dataset)[0], "Lanefeed's": lambda: ours(dataset)}
-    seconds = alternate(contenders, rounds, warm_up=True)
+def measure(dataset: Any, rounds: int) -> list[list[float]]:
+    """PyTorch's seconds for a sample in each round, and Lanefeed's."""
+    contenders = {"stock": lambda: stock(dataset)[0], "ours": partial(ours, dataset)}
+    return list(alternate(contenders, rounds, warm_up=True).values())
 
-    page.text(f"""{len(dataset)} of the photos are saved as PNGs, with Pillow's default settings.
-        Both loaders get the same ImageFolder with RandomResizedCrop(224), a flip and Normalize, and
-        make float32 batches of {BATCH_SIZE} on one thread. Lanefeed is
-        [the manylinux wheel](../python.md#installing), which inflates with zlib-ng, as Pillow's
-        does. PNGs have no seek index, so every epoch costs the same. The loaders alternate for
-        {rounds} rounds. Times are the process's CPU time. Figures are medians with quartiles, and
-        ratios are within a round.""")
+
+def add_speed(page: Page, pngs: Path, rounds: int) -> None:
     rows = []
-    for name, runs in seconds.items():
-        within = ratios(seconds["PyTorch's"], runs)
-        rows.append([name, with_quartiles(runs, 0, scale=1e6), with_quartiles(within, 2)])
-    page.table(["loader", "µs a sample", "speed-up"], rows)
-    page.target("A PNG photo's sample, over PyTorch's", "at least", 2.5, "×", median(within))
+    for output, steps in OUTPUTS.items():
+        recipe = [transforms.RandomResizedCrop(224), transforms.RandomHorizontalFlip(), *steps]
+        seconds = measure(ImageFolder(pngs, transforms.Compose(recipe)), rounds)
+        within = ratios(*seconds)
+        times = (with_quartiles(runs, 0, scale=1e6) for runs in seconds)
+        rows.append([output, *times, speed_up(within)])
+        if output == FLOATS:
+            what = "A PNG photo's sample, over torchvision's"
+            page.target(what, "at least", 2.5, "×", median(within))
+
+    page.text(f"""Both loaders get the same `ImageFolder` with the train recipe, and make shuffled
+        batches of {BATCH_SIZE}. PyTorch's stock `DataLoader` works in the main thread, and
+        `lanefeed.torch.DataLoader` has one worker thread. The seek index is for JPEGs only, so
+        every epoch of PNGs costs the same. There are {rounds} rounds, and a time is the whole
+        process's CPU time for a sample.""")
+    page.table(["batches", "PyTorch, µs", "Lanefeed, µs", "speed-up"], rows)
 
 
 def main() -> None:
     parser = Parser("png", __doc__, rounds=11, photos=True)
     parser.add_count("--count", 250, "photos to take")
     options = parser.parse()
+    platform = wheel_platform()
+    portable = platform.startswith(MANYLINUX)
+    if not portable and (options.check or not options.print_only):
+        parser.error(
+            f"this needs the {MANYLINUX} wheel that `./dev wheel` builds, and the installed one "
+            f"is for {platform}: unset LANEFEED_WHEEL, or give --print-only without --check"
+        )
     torch.set_num_threads(1)
+    torch.manual_seed(0)
     page = Page("png", "PNG photos against torchvision", options)
     page.record.facts |= torchvision_versions()
     # These describe the build from source, which is not what runs here.
@@ -74,6 +102,12 @@ def main() -> None:
         del page.record.facts[fact]
     photos = jpegs(options.photos)[: options.count]
     folder = BUILD / "bench-png" / f"{fingerprint(options.photos)}-{len(photos)}"
+    page.text(small_set())
+    wheel = f"Lanefeed is installed from [the `{platform}` wheel](../python.md#installing)."
+    if portable:
+        wheel += """ That wheel decompresses with zlib-ng, as Pillow's does. A build from source
+        uses the system's libpng and zlib, which are usually slower."""
+    page.text(f"{len(photos)} photos are saved as PNGs, with Pillow's default settings. {wheel}")
     add_speed(page, kept(folder, partial(save_as_pngs, photos)), options.rounds)
     page.publish()
 

@@ -17,15 +17,16 @@ from harness.load import load
 from harness.machine import CPUS
 from harness.page import Page
 from harness.paths import ROOT
-from harness.rounds import alternate, ratios, with_quartiles, with_range
+from harness.prose import small_set
+from harness.rounds import alternate, ratios, speed_up
 from harness.versions import torchvision_versions
 
 EXAMPLE = ROOT / "examples" / "python" / "imagenet_loop.py"
 BATCH_SIZE = 512
 PAIR_BATCHES = 4
 
-TORCH, ACCELERATE = "PyTorch's DataLoader", "the same, with `accelerate`"
-COLD, WARM = (f"`lanefeed.torch.DataLoader`, {index}" for index in ("no index hit", "index warm"))
+TORCH, ACCELERATE = "PyTorch's stock `DataLoader`", "the same, with `accelerate`"
+COLD, WARM = (f"`lanefeed.torch.DataLoader`, {index}" for index in ("first epoch", "warm"))
 # Each way's arguments to the example.
 WAYS = {
     TORCH: "torch",
@@ -37,8 +38,8 @@ WAYS = {
 Run = dict[str, float]
 
 
-def run_example(photos: Path, way: str) -> Run:
-    command = [sys.executable, str(EXAMPLE), str(photos), *WAYS[way].split()]
+def run_example(photos: Path, way: str, steps: int) -> Run:
+    command = [sys.executable, str(EXAMPLE), str(photos), *WAYS[way].split(), f"--steps={steps}"]
     run: Run = json.loads(subprocess.check_output(command))
     print(WAYS[way], run, file=sys.stderr)
     if way != WARM and run.get("index_hits"):
@@ -77,8 +78,8 @@ def python_over_cpp(photos: Path, pairs: int) -> tuple[list[float], list[float]]
     return over(slice(PAIR_BATCHES)), over(slice(PAIR_BATCHES, None))
 
 
-def add_ways(page: Page, photos: Path, rounds: int) -> None:
-    runs = alternate({way: partial(run_example, photos, way) for way in WAYS}, rounds)
+def add_ways(page: Page, photos: Path, rounds: int, steps: int) -> None:
+    runs = alternate({way: partial(run_example, photos, way, steps) for way in WAYS}, rounds)
 
     def series(way: str, key: str) -> list[float]:
         return [run[key] for run in runs[way]]
@@ -92,29 +93,27 @@ def add_ways(page: Page, photos: Path, rounds: int) -> None:
             [
                 way,
                 f"{median(rates):,.0f}",
-                with_range(within, 2) if way != TORCH else "",
+                speed_up(within) if way != TORCH else "",
                 f"{median(series(way, 'first_batch_seconds')):.2f}",
                 f"{median(series(way, 'worst_step_seconds')):.2f}",
                 f"{median(series(way, 'memory_mb')):,.0f}",
             ]
         )
-    page.text(f"""It runs [imagenet_loop.py](../../examples/python/imagenet_loop.py): an
-        ImageFolder, RandomResizedCrop(224) and a flip, uint8 NCHW batches of 512, and 30 timed
-        steps after the first batch, with no model. PyTorch's DataLoader is a subclass that keeps
-        its workers, with a `collate_fn` that stacks PIL images. A small folder is listed repeatedly
-        to fill the steps, and its files come from the page cache.
-
-        Each way has {CPUS} workers, and they alternate for {rounds} rounds. Figures are medians,
-        and ratios are within a round, with their range.""")
-    heads = ["way", "images/s", "over PyTorch", "first batch, s", "worst step, s", "memory, MB"]
+    page.text(small_set(f"{CPUS} workers"))
+    page.text(f"""The script is [imagenet_loop.py](../../examples/python/imagenet_loop.py). It has
+        an `ImageFolder` with the train recipe and `PILToTensor`, shuffled uint8 batches of
+        {BATCH_SIZE}, and no model. The photos are listed over and over, to fill a first batch and
+        {steps} timed steps after it. PyTorch's loader has its default `collate_fn` and persistent
+        workers. Figures are medians of {rounds} rounds.""")
+    heads = ["loader", "images/s", "speed-up", "first batch, s", "slowest step, s", "memory, MB"]
     page.table(heads, rows)
-    page.text(f"""`accelerate` and the row with no hit have a [seek index](../seek-index.md) that
-        keeps nothing, so each sample is met as in a first epoch. Warm stands for the later epochs,
-        with an index that holds every photo.
+    page.text(f"""Since the photos repeat, the rows for `accelerate` and for the first epoch have a
+        seek index that keeps nothing (`index_max_bytes=0`). So they meet each photo as if for the
+        first time. The warm row has an index that holds every photo.
 
-        Memory is the peak of the whole process tree, sampled every 0.7 s: its proportional set
-        size, without mapped files. Of that, {median(series(TORCH, "memory_before_mb")):.0f} MB is
-        in use before any loader is made.""")
+        Memory is the peak of the script and its worker processes together, read every 0.7 s. It
+        counts shared memory once, and leaves out mapped files. Of that peak,
+        {median(series(TORCH, "memory_before_mb")):.0f} MB is in use before any loader is made.""")
     page.target(f"`accelerate`, over {TORCH}", "at least", 1.8, "×", over[ACCELERATE])
     page.target(
         "Lanefeed's DataLoader with no index hit, over PyTorch's", "at least", 2.3, "×", over[COLD]
@@ -125,15 +124,16 @@ def add_ways(page: Page, photos: Path, rounds: int) -> None:
 def add_against_cpp(page: Page, photos: Path, pairs: int) -> None:
     first, steady = python_over_cpp(photos, pairs)
     page.heading("Against the C++ loader")
-    page.text(f"""`lanefeed.torch.DataLoader` and `lanefeed-load` each load the same
-        {2 * PAIR_BATCHES} batches with no index hit, from a new loader. They alternate for {pairs}
-        pairs. The first batches touch their buffers for the first time, and a Python `for` needs
-        one more, since it holds the last batch as it waits.""")
+    page.text(f"""This table shows what Python adds. `lanefeed.torch.DataLoader` and the C++ program
+        `lanefeed-load` each load the same {2 * PAIR_BATCHES} batches with a new loader, as in a
+        first epoch, for {pairs} rounds. The first batches are slower, because they touch their
+        buffers for the first time. Python needs one buffer more than C++, since a `for` loop holds
+        the last batch while it waits for the next.""")
     rows = [
-        [f"the first {PAIR_BATCHES}", with_quartiles(first, 3)],
-        [f"the next {PAIR_BATCHES}", with_quartiles(steady, 3)],
+        [f"the first {PAIR_BATCHES}", speed_up(first, 3)],
+        [f"the next {PAIR_BATCHES}", speed_up(steady, 3)],
     ]
-    page.table(["batches", "Python's rate over C++'s, with quartiles"], rows)
+    page.table(["batches", "Python's rate divided by C++'s"], rows)
     page.target(
         "The Python loader's rate, over the C++ one's", "at least", 0.95, "×", median(steady)
     )
@@ -141,11 +141,12 @@ def add_against_cpp(page: Page, photos: Path, pairs: int) -> None:
 
 def main() -> None:
     parser = Parser("python", __doc__, rounds=3, photos=True)
+    parser.add_count("--steps", 30, "timed steps in each run of the loop")
     parser.add_count("--pairs", 19, "turns against the C++ loader")
     options = parser.parse()
 
     page = Page("python", "The ImageNet loop from Python", options)
-    add_ways(page, options.photos, options.rounds)
+    add_ways(page, options.photos, options.rounds, options.steps)
     add_against_cpp(page, options.photos, options.pairs)
     page.record.facts |= {"Python": platform.python_version(), **torchvision_versions()}
     page.publish()

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# ./dev bench recipe [PHOTOS] [FLAGS]: a whole training sample, beside torchvision.
+# ./dev bench recipe [PHOTOS] [FLAGS]: what a second thread gains, and the memory for each thread.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 
-need time
+need time python3
 build release lanefeed-load
-exec "$root/dev" python "$root/bench/recipe/compare.py" "$@"
+exec python3 "$root/bench/recipe/compare.py" "$@"

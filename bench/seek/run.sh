@@ -27,6 +27,7 @@ else
     [[ $flag != -* || $flag =~ ^--(print-only|check)$ ]] ||
       die "say 'seek speed' or 'seek model' before $flag"
   done
-  run_speed "$@"
-  run_model "$@"
+  status=0
+  for part in speed model; do bash "$0" $part "$@" || status=$?; done
+  exit $status
 fi

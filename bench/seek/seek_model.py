@@ -36,10 +36,10 @@ def traces(regions: str, cpu: str, isa: str, photos: tuple[Path, ...]) -> list[T
 
 def add_decoding(page: Page, photos: tuple[Path, ...]) -> None:
     size = sum(photo.stat().st_size for photo in photos) / PHOTOS / 1e3
-    page.text(f"""The first table is for decoding alone: the mean of one train crop of each of
-        {PHOTOS} of the photos, evenly spaced by file size (mean {size:.0f} KB). With the index off,
-        libjpeg-turbo runs its NEON code. A cell has thousands of modelled cycles, then thousands
-        of instructions in brackets, and libjpeg-turbo's cycles over its own.""")
+    page.text(f"""The first table is for decoding alone. It has the mean over {PHOTOS} photos,
+        evenly spaced by file size (mean {size:.0f} KB), with one crop of the train recipe from
+        each. libjpeg-turbo runs its NEON code. A cell has thousands of modelled cycles, then
+        thousands of instructions in brackets, and then the speed-up over libjpeg-turbo.""")
     rows = []
     for core, (cpu, isa) in LEVELS.items():
         runs = traces("off", NEON, "neon", photos) + traces("first,warm", cpu, isa, photos)
@@ -53,14 +53,16 @@ def add_decoding(page: Page, photos: tuple[Path, ...]) -> None:
 
 
 def add_kernels(page: Page, photos: tuple[Path, ...]) -> None:
-    page.text("""The vector kernels alone, in modelled cycles for 64 samples or pixels. With SVE,
-        dispatch takes its upsampling from 256 bits on, and the other two only for longer
-        vectors.""")
+    page.text("""The second table has the decoder's three vector kernels, in modelled cycles for 64
+        values or pixels: the inverse cosine transform (IDCT), the upsampling of the colour planes,
+        and the conversion to RGB. Lanefeed uses SVE for upsampling if the core's vectors have at
+        least 256 bits, and for the other two only if they are longer still. Otherwise it uses
+        NEON.""")
     rows = []
     for core, cpu, isa in sorted(KERNEL_LEVELS):
         costs = cycles(traces("kernels", cpu, isa, photos), core)
         rows.append([core, isa, *(f"{64 * cost / KERNEL_OUTPUTS:.0f}" for cost in costs)])
-    page.table(["core", "level", "IDCT", "upsampling", "colour"], rows)
+    page.table(["core", "instruction set", "IDCT", "upsampling", "colour"], rows)
 
 
 def main() -> None:

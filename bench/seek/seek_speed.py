@@ -12,17 +12,20 @@ import PIL.Image
 import plain_photos
 from dali_peer import Dali
 from harness.arguments import Parser
-from harness.headlines import DALI, PILLOW, TENSORS
 from harness.load import image_seconds, load
 from harness.page import Page
 from harness.photos import jpegs
-from harness.rounds import alternate, ratios, with_quartiles
-from harness.torchvision_peers import torchvision_peers
+from harness.prose import small_set
+from harness.rounds import alternate, ratios, speed_up, with_quartiles
+from harness.torchvision_peers import PILLOW, TENSORS, torchvision_peers
 from harness.versions import torchvision_versions
 
-WARM = "Lanefeed, with a complete index"
+WARM, OFF = "Lanefeed, warm, with an index file", "train, off"
+DALI = "DALI on the CPU"
 LIBJPEG = "libjpeg-turbo, decoding the crop and nothing else"
+# The least speed-ups, when warm and with the index off.
 TARGETS = {PILLOW: 4.5, TENSORS: 3.2, DALI: 3.5}
+OFF_TARGETS = {PILLOW: 2.3, TENSORS: 1.7}
 IMAGENET_IMAGES = 1_281_167
 
 
@@ -60,7 +63,8 @@ def add_peers(page: Page, seconds: dict[str, list[float]], ours: Lanefeed, index
     rows, over = [], {}
     for name, runs in (peers | {LIBJPEG: ours.stage("train", "off", "decode")}).items():
         within = ratios(runs, seconds[WARM])
-        rows.append([name, with_quartiles(runs, 0, scale=1e6), with_quartiles(within, 2)])
+        off = speed_up(ratios(runs, seconds[OFF])) if name in peers else ""
+        rows.append([name, with_quartiles(runs, 0, scale=1e6), speed_up(within), off])
         over[name] = median(within)
     rows.append([WARM, with_quartiles(seconds[WARM], 0, scale=1e6)])
     stages = ", ".join(
@@ -68,8 +72,12 @@ def add_peers(page: Page, seconds: dict[str, list[float]], ours: Lanefeed, index
         for name in ("source", "decode", "resize", "collate")
     )
     page.heading("The train recipe against the peers")
-    page.table(["contender", "µs an image", "over Lanefeed's, within a round"], rows)
-    page.text(f"Lanefeed's stages, in µs: {stages}.")
+    page.text("""torchvision runs its stock `ImageFolder` and transforms. Its samples go straight
+        into one reused batch, which spares it the cost of a `DataLoader`. Only torchvision on
+        Pillow gives the same bytes as Lanefeed.""")
+    heads = ["contender", "µs a sample", "Lanefeed's speed-up, warm", "with the index off"]
+    page.table(heads, rows)
+    page.text(f"When warm, Lanefeed's stages take these µs: {stages}.")
     if DALI not in peers:
         page.text("DALI was left out, by `--no-dali`.")
 
@@ -79,6 +87,9 @@ def add_peers(page: Page, seconds: dict[str, list[float]], ours: Lanefeed, index
         page.target(f"{warm} {name}", "at least", TARGETS[name], "×", over[name])
         page.record.figures[name] = over[name]
         page.record.bars[name] = (over[name], name == PILLOW)
+    for name, least in OFF_TARGETS.items():
+        without = median(ratios(peers[name], seconds[OFF]))
+        page.target(f"A sample with no index, over {name}", "at least", least, "×", without)
     page.target(f"{warm} {PILLOW}: the long-range goal", "at least", 6, "×", over[PILLOW])
     page.target(f"{warm} libjpeg-turbo's crop decode alone", "over", 1.5, "×", over[LIBJPEG])
 
@@ -90,17 +101,20 @@ def add_epochs(page: Page, ours: Lanefeed, cases: list[str]) -> None:
         for number, when in enumerate(("first", "later")):
             off, on = (ours.epochs(case, index, number) for index in ("off", "memory"))
             cells += [f"{median(runs) * 1e6:,.0f}" for runs in (off, on)]
-            cells.append(with_quartiles(ratios(off, on), 2))
+            cells.append(speed_up(ratios(off, on)))
             page.record.figures[f"{case}, {when}"] = median(ratios(off, on))
         rows.append(cells)
     page.heading("The first epoch and later ones")
-    page.text("""In µs an image, with the index off and in memory. The first epoch has no hit, and
-        in both columns it includes the start of a new process.""")
+    page.text("""Each row names a recipe, and gives Lanefeed's µs a sample in a new process's first
+        epoch and in its second. "Off" is with the index off, so that libjpeg-turbo decodes. "On" is
+        the default: Lanefeed's own decoder, with an index in memory. So the first epoch's speed-up
+        comes from the decoder alone, and the later one from the decoder and the index.""")
     heads = ["", "first, off", "first, on", "speed-up", "later, off", "later, on", "speed-up"]
     page.table(heads, rows)
-    page.text("""The 4:2:0 photos are the same ones, saved again by Pillow at quality 90. The
-        white-backed and flat ones are generated, from 500×375 to 1500×1000 pixels. Most of their
-        blocks are blank, which is where libjpeg-turbo is fastest.""")
+    page.text("""The 4:2:0 photos are the same ones, saved again by Pillow at quality 90 with their
+        colour at half the resolution. The white-backed images (an object on white, as in a shop)
+        and the flat ones (like a clear sky) are generated, from 500×375 to 1500×1000 pixels. They
+        are mostly blank, which is where libjpeg-turbo is fastest.""")
     first = {case: 1 / page.record.figures[f"{case}, first"] for case in cases}
     page.target("The first epoch's time, over that with no index", "at most", 1, "×", first)
 
@@ -116,9 +130,10 @@ def add_size(page: Page, ours: Lanefeed, photos: Path, index: Path) -> None:
     }
     taken = " and ".join(f"{share:.2f}% {where}" for where, share in shares.items())
     page.heading("Size")
-    page.text(f"""The index serves {held["images"]} of the {len(sizes)} photos. Of their
-        {sum(sizes) / 1e6:.1f} MB, it takes {taken}. At {each:,.0f} bytes a photo, the file for
-        ImageNet's {IMAGENET_IMAGES:,} would have {each * IMAGENET_IMAGES / 1e9:.1f} GB.""")
+    page.text(f"""The index [can serve](../seek-index.md#which-images-it-serves) {held["images"]} of
+        the {len(sizes)} photos. The photos have {sum(sizes) / 1e6:.1f} MB, and the index takes this
+        share of their size: {taken}. At {each:,.0f} bytes a photo, the index file for ImageNet's
+        {IMAGENET_IMAGES:,} photos would have {each * IMAGENET_IMAGES / 1e9:.1f} GB.""")
     page.target("The index's size, of the JPEGs' bytes", "at most", 3, "%", shares)
 
 
@@ -160,10 +175,10 @@ def main() -> None:
 
     page = Page("seek-index", "The seek index", options)
     page.record.facts |= torchvision_versions()
-    page.text(f"""Each contender uses one thread. On every pass it reads each JPEG from the page
-        cache, decodes it, runs the recipe, and stores uint8 CHW into a batch. They all alternate
-        for {options.rounds} rounds. Figures are medians, with quartiles.
-        [seek-index-arm.md](seek-index-arm.md) has the modelled figures for Arm.""")
+    page.text(small_set())
+    page.text(f"""For each sample, a contender reads a JPEG, decodes it, runs the recipe, and stores
+        uint8 pixels in a batch, channels first. There are {options.rounds} rounds.
+        [Another page](seek-index-arm.md) has the modelled figures for Arm.""")
     with tempfile.TemporaryDirectory() as scratch:
         measure(page, options, Path(scratch))
     page.publish()

@@ -6,8 +6,9 @@ from typing import Any
 
 import torch
 from harness.arguments import Parser
-from harness.load import peak_mb
 from harness.page import Page
+from harness.peaks import add_peaks
+from harness.prose import small_set
 from harness.rounds import alternate
 from harness.torch_loaders import add_shares, add_speed_ups, method, ours, stock
 from harness.versions import torchvision_versions
@@ -50,8 +51,10 @@ def add_speed(page: Page, photos: Path, rounds: int) -> None:
     contenders = {"ours": partial(ours, dataset, stages), "stock": partial(stock, dataset)}
     runs = alternate(contenders, rounds, warm_up=True)
 
-    page.text("""The recipe is [DINOv2's](../views.md#dinov2s-recipe): two views of 224 pixels and
-        eight of 96, with colour jitter and torchvision's blur.""")
+    page.text(small_set())
+    page.text("""The recipe is [DINOv2's](../views.md#dinov2s-recipe). It makes ten views of each
+        photo, which are crops that are augmented separately, with colour jitter and torchvision's
+        blur. Two have 224 pixels a side, and eight have 96. A sample is all ten.""")
     page.text(method(rounds))
     first, warm = add_speed_ups(page, "DINOv2", runs)
     page.target("DINOv2's views, in the first epoch, over PyTorch's", "at least", 8, "×", first)
@@ -61,16 +64,9 @@ def add_speed(page: Page, photos: Path, rounds: int) -> None:
 
 def add_memory(page: Page, photos: Path, epochs: int) -> None:
     batches_mb = 3 * 16 * 3 * (2 * 224**2 + 8 * 96**2) * 4 / 1e6
-    page.heading("Memory")
-    page.text(f"""The peak resident size of `lanefeed-load --recipe dino`, of which three batches of
-        16 take {batches_mb:.1f} MB. The rest includes the program and the seek index.""")
-    rows, rests = [], {}
-    for threads, count in ((1, EARLY_EPOCHS), (16, EARLY_EPOCHS), (2, EARLY_EPOCHS), (2, epochs)):
-        flags = f"--recipe dino --batch-size 16 --prefetch 2 --threads {threads} --epochs {count}"
-        peak = peak_mb(photos, flags)
-        rests[f"with {threads}, for {count} epochs"] = rest = (peak - batches_mb) / threads
-        rows.append([str(threads), str(count), f"{peak:.1f}", f"{rest:.1f}"])
-    page.table(["threads", "epochs", "peak, MB", "the rest, MB a thread"], rows)
+    flags = "--recipe dino --batch-size 16 --prefetch 2"
+    runs = [(1, EARLY_EPOCHS), (16, EARLY_EPOCHS), (2, EARLY_EPOCHS), (2, epochs)]
+    rests = add_peaks(page, photos, flags, batches_mb, runs)
     page.target("Memory for each thread that makes views", "at most", 32, " MB", rests)
     growth = rests[f"with 2, for {epochs} epochs"] - rests[f"with 2, for {EARLY_EPOCHS} epochs"]
     what = f"That memory's growth from epoch {EARLY_EPOCHS} to {epochs}"

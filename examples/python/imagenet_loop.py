@@ -11,7 +11,6 @@ import os
 import re
 import threading
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,42 +21,12 @@ from torchvision import datasets, transforms
 import lanefeed.torch
 
 
-class Repeating:
-    def __init__(self, batches: Any) -> None:
-        self.batches = batches
-
-    def __iter__(self) -> Iterator[list[int]]:
-        while True:
-            yield from self.batches
-
-
-class LastingLoader(torch.utils.data.DataLoader):  # type: ignore[misc,type-arg,unused-ignore]
-    """Keeps its workers across epochs, by cutting the epochs out of one endless pass."""
-
-    def __init__(self, dataset: Any, batch_size: int, **options: Any) -> None:
-        sampler = torch.utils.data.RandomSampler(dataset)
-        self.batches = torch.utils.data.BatchSampler(sampler, batch_size, drop_last=False)
-        super().__init__(dataset, batch_sampler=Repeating(self.batches), **options)
-        self.endless = super().__iter__()
-
-    def __len__(self) -> int:
-        return len(self.batches)
-
-    def __iter__(self) -> Any:
-        return itertools.islice(self.endless, len(self))
-
-
-def stack_pil_images(samples: list[tuple[Any, int]]) -> tuple[Any, Any]:
-    """Into uint8 NCHW, which leaves the floats to the GPU."""
-    width, height = samples[0][0].size
-    images = np.empty((len(samples), 3, height, width), np.uint8)
-    for slot, (image, _) in zip(images, samples, strict=True):
-        slot[...] = np.asarray(image).transpose(2, 0, 1)
-    return torch.from_numpy(images), torch.tensor([target for _, target in samples])
-
-
 def make_dataset(photos: str, least: int) -> Any:
-    recipe = [transforms.RandomResizedCrop(224), transforms.RandomHorizontalFlip()]
+    recipe = [
+        transforms.RandomResizedCrop(224),
+        transforms.RandomHorizontalFlip(),
+        transforms.PILToTensor(),  # uint8, which leaves the floats to the GPU
+    ]
     dataset = datasets.ImageFolder(photos, transforms.Compose(recipe))
     # A small folder is listed several times, so that every batch is full.
     if len(dataset) < least:
@@ -71,10 +40,10 @@ def make_loader(dataset: Any, way: str, batch_size: int, workers: int, index_max
             dataset, batch_size, shuffle=True, num_workers=workers, index_max_bytes=index_max_bytes
         )
     if way == "accelerate":
-        dataset = lanefeed.torch.accelerate(
-            dataset, index_max_bytes=index_max_bytes
-        )  # the one line
-    return LastingLoader(dataset, batch_size, num_workers=workers, collate_fn=stack_pil_images)
+        dataset = lanefeed.torch.accelerate(dataset, index_max_bytes=index_max_bytes)
+    return torch.utils.data.DataLoader(
+        dataset, batch_size, shuffle=True, num_workers=workers, persistent_workers=workers > 0
+    )
 
 
 def tree_bytes(pid: int) -> int:

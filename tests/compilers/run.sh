@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # ./dev test compilers: the library with other compilers and with the newest Highway, as rows of the
-# table in docs/kernels.md, then compile times.
+# table in docs/kernels.md.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 source "$root/tests/compilers/rows.sh"
@@ -26,12 +26,3 @@ row arm aarch64-linux-gnu-g++ "${newest[@]}"
 row arm "$out/gcc14/bin/aarch64-conda-linux-gnu-g++" "${newest[@]}" -O3 -mcpu=neoverse-v2
 row arm clang++-14 $clang_arm
 row arm clang++-19 $clang_arm "${newest[@]}"
-
-TIMEFORMAT='%1U s'
-for example in own_loader training_loop; do
-  for mode in -U -D; do
-    echo "$example.cpp, ${mode}LANEFEED_DECLARATIONS_ONLY:"
-    time g++ -std=c++17 -O2 -I"$root/include" "${mode}LANEFEED_DECLARATIONS_ONLY" -c \
-      "$root/examples/$example.cpp" -o example.o
-  done
-done
