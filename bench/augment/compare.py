@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-import timm.data
 import torch
 from harness.arguments import Parser
 from harness.page import Page
@@ -16,39 +15,15 @@ from harness.peaks import add_peaks
 from harness.prose import small_set
 from harness.rounds import alternate, ratios, speed_up, with_quartiles
 from harness.torch_loaders import method, ours, stock
+from harness.transforms import MEAN, STD, deit, timm_default, trivial_augment
 from harness.versions import torchvision_versions
-from torchvision import transforms
 from torchvision.datasets import ImageFolder
 
-STATISTICS = timm.data.IMAGENET_DEFAULT_MEAN, timm.data.IMAGENET_DEFAULT_STD
 JITTER = "timm's default"
 
 
 def recipes() -> dict[str, Any]:
-    bilinear = transforms.InterpolationMode.BILINEAR
-    return {
-        JITTER: timm.data.create_transform(224, is_training=True),
-        "DeiT": timm.data.create_transform(
-            224,
-            is_training=True,
-            color_jitter=0.3,
-            auto_augment="rand-m9-mstd0.5-inc1",
-            interpolation="bicubic",
-            re_prob=0.25,
-            re_mode="pixel",
-        ),
-        "torchvision's": transforms.Compose(
-            [
-                transforms.RandomResizedCrop(176),
-                transforms.RandomHorizontalFlip(),
-                transforms.TrivialAugmentWide(interpolation=bilinear),
-                transforms.PILToTensor(),
-                transforms.ConvertImageDtype(torch.float32),
-                transforms.Normalize(*STATISTICS),
-                transforms.RandomErasing(0.1),
-            ]
-        ),
-    }
+    return {JITTER: timm_default(), "DeiT": deit(), "torchvision's": trivial_augment()}
 
 
 def albumentations_dataset(photos: Path) -> Any:
@@ -60,7 +35,7 @@ def albumentations_dataset(photos: Path) -> Any:
             library.RandomResizedCrop((224, 224)),
             library.HorizontalFlip(),
             library.ColorJitter(0.4, 0.4, 0.4, 0, p=1),
-            library.Normalize(*STATISTICS),
+            library.Normalize(MEAN, STD),
             library.ToTensorV2(),
         ]
     )

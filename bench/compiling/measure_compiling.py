@@ -1,5 +1,6 @@
 """Times the compiler on two examples, with and without the definitions, and on the library."""
 
+import itertools
 import os
 import subprocess
 import sys
@@ -21,7 +22,7 @@ KERNEL_SOURCES = {"simd.cpp", "kernels.cpp"}
 def compiler_words(command: Sequence[str]) -> list[str]:
     """The build's compiler, headers and image formats, with the flags that a user would give."""
     words = [command[0], "-std=c++17", "-O2"]
-    for word, following in zip(command, command[1:], strict=False):
+    for word, following in itertools.pairwise(command):
         if word == "-isystem":
             words += [word, following]
         elif word.startswith(("-I", "-DLANEFEED_WITH_")):

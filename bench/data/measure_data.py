@@ -74,7 +74,12 @@ def add_listing(page: Page, options: argparse.Namespace) -> None:
         ImageNet, either from a folder or from a file that lists the paths. There are {rounds}
         rounds. Lanefeed lists a folder's classes on up to 8 threads, and torchvision's
         `ImageFolder` uses one. The memory is what the list adds to the process.""")
-    heads = ["samples", "seconds", "MB afterwards, and at the peak", "bytes a sample, beyond its path"]
+    heads = [
+        "samples",
+        "seconds",
+        "MB afterwards, and at the peak",
+        "bytes a sample, beyond its path",
+    ]
     page.table(["data set", *heads], rows)
     page.bullets(
         f"For the folder, the speed-up over torchvision is {speed_up(faster)}.",

@@ -28,7 +28,11 @@ class Parser(argparse.ArgumentParser):
         if rounds:
             self.add_count("--rounds", rounds, "turns for each contender")
         self.add_argument("--print-only", action="store_true", help="leave the docs as they are")
-        self.add_argument("--check", action="store_true", help="judge the benchmark's targets, and exit with 1 if one is missed")
+        self.add_argument(
+            "--check",
+            action="store_true",
+            help="judge the benchmark's targets, and exit with 1 if one is missed",
+        )
 
     def add_count(self, flag: str, default: int, meaning: str) -> None:
         about = f"{meaning}; {default} by default"

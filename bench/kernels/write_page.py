@@ -45,8 +45,7 @@ def add_resizes(page: Page, runs: Runs) -> None:
         _, kind, *rest = name.split("/")
         rows[" ".join(rest).replace("_", " ")][kind] = f"{micros(results):,.0f}"
     page.heading("Resize")
-    page.text("""A cell has the µs for one resize with that filter, including the time to compute the
-        filter's weights.""")
+    page.text("A cell has the µs for one resize, including the time to compute its weights.")
     add_grid(page, FILTERS, rows)
 
 

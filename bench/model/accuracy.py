@@ -53,7 +53,12 @@ are other tables, and may be better or worse."""
 
 KINDS = {
     "a whole sample": ["whole samples"],
-    "a kernel or the decoder": ["resize", "flip and collate", "colour, blurs and warps", "decoding"],
+    "a kernel or the decoder": [
+        "resize",
+        "flip and collate",
+        "colour, blurs and warps",
+        "decoding",
+    ],
 }
 
 

@@ -82,7 +82,9 @@ def traces(who: str, cpu: str, names: tuple[str, ...], windows: int) -> dict[str
     if who in PEERS:
         return trace_script("trace_peer.py", [who, *names], cpu, windows)
     program = release_program(PROGRAM.name) if who == FIRST_VERSION else PROGRAM
-    forced = ["-U", "LANEFEED_ISA"] if who in (CHOSEN, FIRST_VERSION) else ["-E", f"LANEFEED_ISA={who}"]
+    forced = (
+        ["-U", "LANEFEED_ISA"] if who in (CHOSEN, FIRST_VERSION) else ["-E", f"LANEFEED_ISA={who}"]
+    )
     return trace([str(program), *names], cpu, windows, forced)
 
 

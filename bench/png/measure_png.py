@@ -16,23 +16,16 @@ from harness.prose import small_set
 from harness.rounds import alternate, ratios, speed_up, with_quartiles
 from harness.scratch import kept
 from harness.torch_loaders import BATCH_SIZE, sample_seconds, stock
+from harness.torchvision_peers import pillow_dataset
+from harness.transforms import train
 from harness.versions import torchvision_versions
 from PIL import Image
-from torchvision import transforms
 from torchvision.datasets import ImageFolder
 
 import lanefeed.torch
 
 MANYLINUX = "manylinux_2_28"
 FLOATS = "normalized float32"
-# The steps after the crop and the flip.
-OUTPUTS = {
-    FLOATS: [
-        transforms.ToTensor(),
-        transforms.Normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
-    ],
-    "uint8": [transforms.PILToTensor()],
-}
 
 
 def wheel_platform() -> str:
@@ -58,15 +51,15 @@ def ours(dataset: Any) -> float:
 
 def measure(dataset: Any, rounds: int) -> list[list[float]]:
     """PyTorch's seconds for a sample in each round, and Lanefeed's."""
-    contenders = {"stock": lambda: stock(dataset)[0], "ours": partial(ours, dataset)}
+    contenders = {"stock": lambda: stock(dataset)[0], "ours": lambda: ours(dataset)}
     return list(alternate(contenders, rounds, warm_up=True).values())
 
 
 def add_speed(page: Page, pngs: Path, rounds: int) -> None:
+    datasets = {FLOATS: ImageFolder(pngs, train()), "uint8": pillow_dataset(pngs)}
     rows = []
-    for output, steps in OUTPUTS.items():
-        recipe = [transforms.RandomResizedCrop(224), transforms.RandomHorizontalFlip(), *steps]
-        seconds = measure(ImageFolder(pngs, transforms.Compose(recipe)), rounds)
+    for output, dataset in datasets.items():
+        seconds = measure(dataset, rounds)
         within = ratios(*seconds)
         times = (with_quartiles(runs, 0, scale=1e6) for runs in seconds)
         rows.append([output, *times, speed_up(within)])

@@ -11,42 +11,16 @@ from harness.peaks import add_peaks
 from harness.prose import small_set
 from harness.rounds import alternate
 from harness.torch_loaders import add_shares, add_speed_ups, method, ours, stock
+from harness.transforms import dinov2
 from harness.versions import torchvision_versions
-from torchvision import transforms
 from torchvision.datasets import ImageFolder
-
-import lanefeed.torch
 
 STAGES = ("source", "decode", "resize", "augment", "collate")
 EARLY_EPOCHS = 5
 
 
-def view(size: int, scale: tuple[float, float], blur: float, *more: Any) -> Any:
-    bicubic = transforms.InterpolationMode.BICUBIC
-    return transforms.Compose(
-        [
-            transforms.RandomResizedCrop(size, scale, interpolation=bicubic),
-            transforms.RandomHorizontalFlip(),
-            transforms.RandomApply([transforms.ColorJitter(0.4, 0.4, 0.2, 0.1)], 0.8),
-            transforms.RandomGrayscale(0.2),
-            transforms.RandomApply([transforms.GaussianBlur(9)], blur),
-            *more,
-            transforms.ToTensor(),
-            transforms.Normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
-        ]
-    )
-
-
-def recipe() -> Any:
-    """The same as lanefeed-load's."""
-    second = view(224, (0.32, 1), 0.9, transforms.RandomSolarize(128, 0.2))
-    return lanefeed.torch.Views(
-        [view(224, (0.32, 1), 0), second, *[view(96, (0.05, 0.32), 0.5)] * 8]
-    )
-
-
 def add_speed(page: Page, photos: Path, rounds: int) -> None:
-    dataset = ImageFolder(photos, recipe())
+    dataset = ImageFolder(photos, dinov2())
     stages: list[Any] = []
     contenders = {"ours": partial(ours, dataset, stages), "stock": partial(stock, dataset)}
     runs = alternate(contenders, rounds, warm_up=True)
