@@ -4,10 +4,12 @@ import os
 import re
 import shlex
 import shutil
+import struct
 import subprocess
 import sys
 import tarfile
 import tempfile
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -16,6 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build/release"
 LOAD = BUILD / "bin/lanefeed-load"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FLAG_PAGES = ("bottlenecks", "data", "images", "seek-index")
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 # A block that includes no header of ours follows one that did.
@@ -40,6 +43,15 @@ def run(command, folder, text=""):
     return result.stdout
 
 
+def blank_mask(width, height):
+    """A grey PNG of zeros."""
+    header = b"IHDR" + struct.pack(">IIB4x", width, height, 8)
+    png = b"\x89PNG\r\n\x1a\n"
+    for chunk in (header, b"IDAT" + zlib.compress(bytes((width + 1) * height)), b"IEND"):
+        png += struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    return png
+
+
 def make_data(folder):
     """The data sets that the pages name."""
     train = folder / "imagenet/train"
@@ -48,6 +60,10 @@ def make_data(folder):
     for shard in range(128):
         with tarfile.open(folder / f"imagenet/train-{shard:03}.tar", "w") as tar:
             tar.add(train / "cat/1.jpg", f"{shard}.jpg")
+    shutil.copytree(train / "cat", folder / "voc/JPEGImages")
+    (folder / "voc/SegmentationClass").mkdir()
+    (folder / "voc/SegmentationClass/0.png").write_bytes(blank_mask(112, 80))
+    (folder / "voc/train.txt").write_text("0\n")
 
 
 def check_cpp(code, program, folder):
@@ -61,8 +77,10 @@ def check_cpp(code, program, folder):
 
 def check_shell(code, folder):
     run(["bash", "-n"], folder, code)
-    for line in code.splitlines():
-        words = shlex.split(line.removesuffix("\\"), comments=True)
+    for line in code.replace("\\\n", "").splitlines():
+        words = shlex.split(line, comments=True)
+        if words[:1] == ["lanefeed-load"]:
+            words[:1] = ["./dev", "run"]
         if words[:2] == ["./dev", "run"] and "[" not in line:
             run([LOAD, *words[2:]], folder)
 
@@ -94,7 +112,7 @@ def checks(folder):
     for page in PAGES:
         name, text = page.relative_to(ROOT), page.read_text()
         yield name, partial(check_references, page)
-        if page.parent.name == "docs" and page.stem in ("bottlenecks", "data", "seek-index"):
+        if page.parent.name == "docs" and page.stem in FLAG_PAGES:
             yield name, partial(check_flags, page, flags)
         for block in FENCE.finditer(text):
             line = text.count("\n", 0, block.start()) + 1

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tarfile
 import textwrap
 from pathlib import Path
 
@@ -28,6 +29,15 @@ def make_voc(root: Path) -> None:
     (root / "metadata.jsonl").write_text(json.dumps(row))
 
 
+def make_list_and_shards(root: Path) -> None:
+    (root / "dogs/train").mkdir(parents=True)
+    (root / "dogs/train/0a1b.jpg").write_bytes(encode(noise(40, 50)))
+    (root / "dogs/labels.csv").write_text("id,breed\n0a1b,beagle\n")
+    for shard in range(128):
+        with tarfile.open(root / f"imagenet/train-{shard:03}.tar", "w") as tar:
+            tar.add(root / "dogs/train/0a1b.jpg", f"{shard}.jpg")
+
+
 def test_there_are_pages_to_run() -> None:
     assert "docs/python.md" in PAGES
 
@@ -39,6 +49,7 @@ def test_a_pages_code_runs(page: str, tmp_path: Path, monkeypatch: pytest.Monkey
     make_folder(tmp_path / "imagenet" / "val", 6)
     (tmp_path / "photo.jpg").write_bytes(encode(noise(375, 500)))
     make_voc(tmp_path / "voc")
+    make_list_and_shards(tmp_path)
     monkeypatch.chdir(tmp_path)
 
     text = (ROOT / page).read_text(encoding="utf-8")
