@@ -124,7 +124,7 @@ the host. It needs nothing installed.
   ./lanefeed-load [DATA] --sweep   measure from one thread to all, and say where scaling stops
   ./run PROGRAM [ARGUMENTS]    run your own cross-compiled program with the libraries in lib/
 
-Both programs take --help. docs/arm.md in Lanefeed's source has the rest.
+Both programs take --help. docs/graviton.md in Lanefeed's source has the rest.
 
 licences/ has Lanefeed's licence, and the notice of each library in lib/. Where one refers to
 /usr/share/common-licenses, see licences/common-licenses. The libraries are unchanged copies from

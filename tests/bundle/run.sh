@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # ./dev test bundle: the folder of `./dev bundle` runs under qemu with no other arm64 library, and
-# the commands of docs/arm.md work as they are written.
+# the commands of docs/graviton.md and docs/arm.md work as they are written. tests/wheel installs
+# the wheel, so the folder's lanefeed-load stands in for the wheel's here.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 source "$root/tests/support/checks.sh"
@@ -26,13 +27,14 @@ END
 mkdir host/bin
 printf '#!/bin/sh\necho Linux aarch64\n' >host/bin/uname
 chmod +x fakes/* host/bin/uname
+ln -s ../lanefeed-arm/lanefeed-load host/bin/
 PATH=$work/fakes:$PATH
 on_host() { "$work/fakes/ssh" graviton "$@"; }
 
-# follow TEXT: runs the block of commands in docs/arm.md that holds the text.
-follow() {
-  local commands
-  commands=$(documented arm.md sh "$1") && bash -ec "$commands"
+# follow_on_host TEXT [FLAGS]: runs that command of docs/graviton.md on the host.
+follow_on_host() {
+  local command
+  command=$(documented graviton.md sh "$1") && on_host bash -ec "$command ${2:-}"
 }
 
 # exits STATUS TEXT COMMAND...: the command ends with that status, and prints the text.
@@ -44,7 +46,7 @@ exits() {
 }
 
 check_copying() {
-  (cd "$root" && follow 'dev bundle' && follow 'dev bundle')
+  (cd "$root" && follow graviton.md 'dev bundle' && follow graviton.md 'dev bundle')
   diff -r "$bundle" host/lanefeed-arm
   # From here on, the copy's loader starts under qemu.
   local loader=$host/lanefeed-arm/lib/ld-linux-aarch64.so.1
@@ -71,10 +73,16 @@ check_refusals() {
 check_measuring() {
   mkdir host/imagenet
   cp -R "$root/tests/interface/stored/photos" host/imagenet/train
-  exits 0 'images/s' follow --doctor
+  exits 0 '^instructions +neon_dot' follow_on_host '--doctor\n'
+  grep -E '^warnings +none' said
+  if grep -E 'not SVE|with sve' said; then return 1; fi
+  exits 0 '^local rank +0 of 2' follow_on_host --local-rank
+  exits 0 '^epoch 1 +4 images .* images/s' follow_on_host '--batch-size 256'
+  exits 0 '^loader +1 thread, neon_dot' follow_on_host '--threads 1'
+  exits 0 x_memcpy follow_on_host bench-kernels
   grep -E 'portable +neon +\*neon_dot +x_memcpy$' said
   grep -E '^resize/bilinear/rgb/500x375_to_224x224( +[0-9.]+){3}$' said
-  if grep -E 'WARNING.*DEBUG|not SVE|with sve' said; then return 1; fi
+  if grep -E 'WARNING.*DEBUG' said; then return 1; fi
   cpu=max,pauth-impdef=on,sve-default-vector-length=32 \
     exits 0 'with sve for flips' on_host lanefeed-arm/lanefeed-load --doctor
   cpu=max,pauth-impdef=on,sve-default-vector-length=16 \
@@ -82,10 +90,8 @@ check_measuring() {
 }
 
 check_sweep() {
-  local command
-  command=$(documented arm.md sh --sweep)
   exits 0 'Scaling (stops|holds)' \
-    bash -ec "$command --sweep-seconds 0.01 --threads 2 --batch-size 1"
+    follow_on_host --sweep '--sweep-seconds 0.01 --threads 2 --batch-size 1'
   grep -E '^ +2  core +[0-9]+ ' said
   grep '</svg>' host/sweep.svg
 }
@@ -112,12 +118,12 @@ check_own_program() {
   unset LANEFEED_SYSROOT
   # The script finds this one up to date, and downloads nothing. It refuses one made by other means.
   ln -s "$sysroot" sysroot
-  [[ ! -f sysroot/.lanefeed-packages ]] || follow make-sysroot.sh
+  [[ ! -f sysroot/.lanefeed-packages ]] || follow arm.md make-sysroot.sh
   [[ -f $work/.local/share/lanefeed/toolchains/private-apt.sh ]]
-  follow CMAKE_TOOLCHAIN_FILE
+  follow arm.md CMAKE_TOOLCHAIN_FILE
   # (120 / 255 - 0.485) / 0.229
-  exits 0 'on neon_dot.* -0.0629' follow qemu-aarch64
-  exits 0 'on neon_dot.* -0.0629' follow lanefeed-arm/run
+  exits 0 'on neon_dot.* -0.0629' follow arm.md qemu-aarch64
+  exits 0 'on neon_dot.* -0.0629' follow graviton.md lanefeed-arm/run
 }
 
 run_checks bundle copying notices refusals measuring sweep bench_kernels own_program

@@ -66,13 +66,22 @@ def make_data(folder):
     (folder / "voc/train.txt").write_text("0\n")
 
 
-def check_cpp(code, program, folder):
+def check_cpp(code, output, program, folder):
     source = code if "#include <lanefeed/" in code else PRELUDE + code
     if "int main(" in code:
         run([*COMPILE, *LINK, "-o", program], folder, source)
-        run([folder / program], folder)
+        printed = run([folder / program], folder)
+        assert output is None or printed == output, f"it prints:\n{printed}"
     else:
         run([*COMPILE, "-fsyntax-only"], folder, source)
+
+
+def promised_output(text):
+    """What a program must print: the `output` block in the text after it, before any other code."""
+    for language, code in FENCE.findall(text):
+        if language != "sh":
+            return code if language == "output" else None
+    return None
 
 
 def check_shell(code, folder):
@@ -118,7 +127,9 @@ def checks(folder):
             line = text.count("\n", 0, block.start()) + 1
             language, code = block.groups()
             if language == "cpp":
-                yield f"{name}:{line}", partial(check_cpp, code, f"{page.stem}-{line}", folder)
+                program = f"{page.stem}-{line}"
+                output = promised_output(text[block.end() :])
+                yield f"{name}:{line}", partial(check_cpp, code, output, program, folder)
             elif language == "sh":
                 yield f"{name}:{line}", partial(check_shell, code, folder)
 

@@ -43,10 +43,10 @@ training_loop_works() { says "1 images; the first has label 0" "$1" photos; }
 check_install() {
   mkdir repository
   cp -R "$root"/{CMakeLists.txt,LICENSE,cmake,include,toolchains} repository
-  documented building.md sh 'cmake --install' >install.sh
-  (cd repository && HOME=$work bash -e ../install.sh)
+  (cd repository && HOME=$work follow building.md 'cmake --install')
   rm -r repository/build
   mv .local prefix
+  ln -s prefix .local
 }
 
 # Installs the checkout's own build, which saves compiling the library once more.
@@ -86,11 +86,18 @@ check_find_package() {
   done
 }
 
+# The project of docs/own-loader.md, whose CMakeLists.txt is also the one in docs/building.md.
 check_compiled_once() {
-  mkdir once
-  documented building.md cmake find_package >once/CMakeLists.txt
+  mkdir -p once/imagenet
+  cp -R "$root/tests/interface/stored/photos" once/imagenet/train
+  documented own-loader.md cmake find_package >once/CMakeLists.txt
+  documented building.md cmake find_package | diff - once/CMakeLists.txt
+  documented own-loader.md cpp 'train.run(' >once/main.cpp
+  documented own-loader.md sh build/main | sed 's/TYPE=Release/TYPE=None/' >once/build.sh
+  (cd once && HOME=$work bash -e build.sh) >said
+  documented own-loader.md output 'hit rate' | diff - <(tail -n 4 said)
+
   cp "$root/examples/training_loop.cpp" once/main.cpp
-  cmake -S once -B once/build -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_BUILD_TYPE=None
   cmake --build once/build --parallel "$cpus"
   training_loop_works once/build/main
 }
@@ -109,11 +116,9 @@ check_fetch_content() {
 }
 
 check_pkg_config() {
-  ln -s prefix .local
   cp "$root/examples/training_loop.cpp" main.cpp
-  documented building.md sh pkg-config >build.sh
   # By a relative path, since pkg-config's words cannot hold the space in this folder's name.
-  HOME=. bash -e build.sh
+  HOME=. follow building.md pkg-config
   training_loop_works ./main
   PKG_CONFIG_PATH=prefix/share/pkgconfig pkg-config --libs lanefeed-kernels >libraries
   grep -- -lhwy libraries

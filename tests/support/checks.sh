@@ -10,6 +10,12 @@ documented() {
     END { exit found != 1 }' "$root/docs/$1"
 }
 
+# follow PAGE TEXT: runs the one block of commands on that page that holds the text.
+follow() {
+  local commands
+  commands=$(documented "$1" sh "$2") && bash -ec "$commands"
+}
+
 # run_checks SUITE NAME...: runs each check_NAME, and shows the output only of one that fails.
 run_checks() {
   local check start
