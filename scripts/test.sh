@@ -8,7 +8,7 @@ run_ctest() { (cd "$root" && ctest --parallel "$cpus" --preset "$@"); }
 suites=("${@:-native}")
 if [[ ${suites[*]} == all ]]; then
   suites=(native arm numa asan tsan fuzz jpeg3 gcc15 dispatch unoptimized every_header docs
-    package python ecosystem versions bundle model)
+    package python ecosystem versions upgrade bundle model)
 fi
 for suite in "${suites[@]}"; do
   [[ $suite =~ ^(native|arm|asan|tsan)$ || -f $root/tests/$suite/run.sh ]] ||
