@@ -22,6 +22,7 @@ make_wheel() { if [[ $given ]]; then echo "$given"; else PYTHON=$python "$root/d
 
 # check_program COMMAND...
 check_program() {
+  "$@" --doctor | grep -E '^instructions +(avx2|neon_dot)'
   "$@" --check "$photos" | grep "4 load, 0 bad"
   "$@" "$photos" --batch-size 2 --epochs 2 --json | grep -q '"epochs"'
 }
