@@ -1,117 +1,122 @@
-"""The headline table and chart, from whichever benchmarks have run."""
+"""The README's chart and table, from the records of the real recipes and of the Arm model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
+from statistics import median
+from typing import NamedTuple
 
 from . import markdown, svg
 from .record import Record
+from .rounds import is_loss, is_tie, ratios
+
+
+class Epochs(NamedTuple):
+    first: str
+    warm: str
+
 
 Records = Mapping[str, Record]
-PILLOW, TENSORS, DALI = "torchvision on Pillow", "torchvision v2 on tensors", "DALI on the CPU"
+# A recipe's contenders, each with its images a second in every round.
+Rates = Mapping[str, Sequence[float]]
+
+PAGE, ARM_PAGE = "recipes", "arm-samples"
+GIGABYTES = "GB of distinct files"
+# The contenders that are not peers.
+STOCK = "PyTorch's DataLoader"
+LOADER = Epochs("Lanefeed's DataLoader, first epoch", "Lanefeed's DataLoader, warm")
+ACCELERATE = Epochs("`accelerate`, first epoch", "`accelerate`, warm")
 
 
-def against(figures: Mapping[str, float], *names: str) -> str:
-    """A peer that did not run is left out."""
-    return ", ".join(f"{figures[name]:.1f}× {name}" for name in names if name in figures)
+def over_stock(rates: Rates, name: str) -> float:
+    return median(ratios(rates[name], rates[STOCK]))
 
 
-def epochs(figures: Mapping[str, float], case: str) -> str:
-    return f"{figures[f'{case}, first']:.1f}× and {figures[f'{case}, later']:.1f}×"
+def fastest_peer(rates: Rates) -> str | None:
+    peers = (name for name in rates if name not in (STOCK, *LOADER, *ACCELERATE))
+    return max(peers, key=lambda name: over_stock(rates, name), default=None)
 
 
-def on_neoverse(figures: Mapping[str, float], recipe: str) -> str:
-    n1, v1, v2 = (figures[f"{recipe}, Neoverse {core}, warm"] for core in ("N1", "V1", "V2"))
-    return f"{n1:.1f}×, {v1:.1f}× and {v2:.1f}×"
+def figure(rates: Rates, name: str) -> str:
+    tie = is_tie(ratios(rates[name], rates[STOCK]))
+    return f"{over_stock(rates, name):.1f}×" + (" (a tie)" if tie else "")
 
 
-# Each row's page, its title, and how to word that page's figures.
-ROWS: list[tuple[str, str, Callable[[Mapping[str, float]], str]]] = [
-    (
-        "seek-index",
-        "A training sample from a JPEG, with a warm seek index",
-        lambda f: against(f, PILLOW, DALI),
-    ),
-    (
-        "augment",
-        "DeiT's recipe in float32, in the first epoch and later",
-        lambda f: f"{epochs(f, 'DeiT')} PyTorch's DataLoader",
-    ),
-    (
-        "views",
-        "DINOv2's ten views in float32, in the first epoch and later",
-        lambda f: f"{epochs(f, 'DINOv2')} PyTorch's DataLoader",
-    ),
-    (
-        "masks",
-        "Segmentation at 480 pixels with masks, in the first epoch and later",
-        lambda f: f"{epochs(f, 'segmentation')} PyTorch's DataLoader",
-    ),
-    ("recipe", "A training sample with the index off", lambda f: against(f, PILLOW)),
-    (
-        "seek-index",
-        "The index's speed-up, in the first epoch and later",
-        lambda f: f"`train` {epochs(f, 'train')}, `eval` {epochs(f, 'eval')}",
-    ),
-    (
-        "seek-index",
-        "The same on 4:2:0 photos",
-        lambda f: f"`train` {epochs(f, 'train, 4:2:0')}, `eval` {epochs(f, 'eval, 4:2:0')}",
-    ),
-    (
-        "python",
-        "The ImageNet loop from Python, on all CPUs",
-        lambda f: f"{f['cold']:.1f}× PyTorch's DataLoader, {f['warm']:.1f}× with a warm index",
-    ),
-    (
-        "resize",
-        "Bilinear resize, 500×375 to 224×224",
-        lambda f: against(f, "Pillow", "Pillow-SIMD"),
-    ),
-    (
-        "arm-samples",
-        "A warm float32 training sample on Neoverse N1, V1 and V2, modelled",
-        lambda f: f"{on_neoverse(f, 'train')} Pillow",
-    ),
-    (
-        "arm-samples",
-        "The same for DeiT's recipe, and for DINO's",
-        lambda f: f"{on_neoverse(f, 'deit')}; {on_neoverse(f, 'dino')}",
-    ),
-    (
-        "arm-kernels",
-        "The bilinear resize on Neoverse N1 and V1, modelled",
-        lambda f: f"{f['Neoverse N1']:.1f}× and {f['Neoverse V1']:.1f}× Pillow",
-    ),
-]
-PANELS = {
-    "seek-index": "A training sample from a JPEG",
-    "resize": "Antialiased bilinear, 500×375 to 224×224",
-}
+def lanefeed_figure(rates: Rates, name: str) -> str:
+    """It says so wherever Lanefeed is not clearly ahead of the fastest peer."""
+    if peer := fastest_peer(rates):
+        lead = ratios(rates[name], rates[peer])
+        if is_tie(lead) or is_loss(lead):
+            return f"{figure(rates, name)} ({'ties with' if is_tie(lead) else 'behind'} the peer)"
+    return figure(rates, name)
+
+
+def accelerate_figures(rates: Rates) -> str:
+    """A remark that holds for both epochs stands once."""
+    first, warm = (lanefeed_figure(rates, name) for name in ACCELERATE)
+    number, _, remark = first.partition(" ")
+    return f"{number if warm.endswith(remark) else first}, then {warm}"
+
+
+def recipe_blocks(record: Record, pages: str) -> list[str]:
+    rows = []
+    for recipe, rates in record.rates.items():
+        peer = fastest_peer(rates)
+        ours = [*(lanefeed_figure(rates, name) for name in LOADER), accelerate_figures(rates)]
+        rows.append([recipe, *ours, f"{peer}, {figure(rates, peer)}" if peer else ""])
+    about = f"""Each figure is a speed-up over {STOCK}, from JPEG files to float32 batches, at
+        Lanefeed's default settings. The first two columns are for Lanefeed's own DataLoader, and
+        the third has the same two epochs with `accelerate`. They were timed on
+        {record.figures[GIGABYTES]:.1f} GB of distinct files, on {record.facts["hardware"]}.
+        [The benchmark's page]({pages}/{PAGE}.md) has the method, the spreads and every peer."""
+    heads = ["recipe", "first epoch", "warm", "with `accelerate`", "the fastest peer"]
+    return [markdown.table(heads, rows), markdown.paragraph(about)]
+
+
+def arm_sentence(record: Record, pages: str) -> str:
+    def span(epoch: str) -> str:
+        cases = record.figures.items()
+        values = [value for case, value in cases if "Neoverse" in case and case.endswith(epoch)]
+        return f"{min(values):.1f}× to {max(values):.1f}×"
+
+    return markdown.paragraph(f"""On the Arm cores of Graviton 2, 3 and 4, three of these recipes
+        are [modelled, not measured]({pages}/{ARM_PAGE}.md), to run at {span("first")} Pillow's
+        speed in the first epoch, and at {span("warm")} warm.""")
 
 
 def headline_table(records: Records, pages: str) -> str:
     """`pages` is the path to docs/performance/ from the file that will hold it."""
-    rows = [
-        [f"[{title}]({pages}/{page}.md)", words(records[page].figures)]
-        for page, title, words in ROWS
-        if page in records
-    ]
-    return markdown.table(["what", "speed"], rows)
+    blocks = recipe_blocks(records[PAGE], pages) if PAGE in records else []
+    if ARM_PAGE in records:
+        blocks.append(arm_sentence(records[ARM_PAGE], pages))
+    return "\n\n".join(blocks)
+
+
+def recipe_bars(rates: Rates) -> list[svg.Bar]:
+    """Their lengths are the speed-ups."""
+    bars = [svg.Bar(STOCK, 1, "1×", svg.GREY)]
+    if peer := fastest_peer(rates):
+        bars.append(svg.Bar(peer, over_stock(rates, peer), figure(rates, peer), svg.ORANGE))
+    for name, colour in zip(LOADER, (svg.LIGHT_BLUE, svg.BLUE), strict=True):
+        shown = name.replace("'s DataLoader", "")
+        bars.append(svg.Bar(shown, over_stock(rates, name), lanefeed_figure(rates, name), colour))
+    return bars
 
 
 def headline_chart(records: Records) -> str | None:
-    width, name_width, longest = 430, 165, 210
-    panels = {title: records[page].bars for page, title in PANELS.items() if page in records}
-    if not panels:
+    """A panel for each recipe, in two columns, all at one scale."""
+    if PAGE not in records:
         return None
-    caption = "Time over Lanefeed's: shorter is faster. Blue bars give Pillow's bytes."
-    parts, rows = [svg.text(10, 22, caption)], 0
-    for column, (title, times) in enumerate(panels.items()):
-        ranked = sorted((ratio, name, exact) for name, (ratio, exact) in times.items())
-        scale = longest / ranked[-1][0]
-        bars = [
-            svg.Bar(name, scale * ratio, f"{ratio:.1f}×", svg.BLUE if exact else svg.GREY)
-            for ratio, name, exact in ranked
-        ]
-        parts += svg.bar_panel(column * width, 50, title, bars, name_width)
-        rows = max(rows, len(bars))
-    return svg.picture(len(panels) * width, 65 + rows * svg.ROW_HEIGHT, 12, parts)
+    panels = {recipe: recipe_bars(rates) for recipe, rates in records[PAGE].rates.items()}
+    width, height, name_width, letter_width, top = 430, 6 * svg.ROW_HEIGHT, 165, 8, 78
+    room = width - name_width - 10
+    every_bar = [bar for bars in panels.values() for bar in bars]
+    scale = min((room - letter_width * len(bar.label)) / bar.length for bar in every_bar)
+
+    title = f"Speed-up over {STOCK}"
+    key = "Longer is faster. The orange bar is the fastest of the other libraries that were tried."
+    parts = [svg.text(10, 26, title, 'font-size="17" font-weight="bold"'), svg.text(10, 46, key)]
+    for number, (recipe, bars) in enumerate(panels.items()):
+        scaled = [bar._replace(length=scale * bar.length) for bar in bars]
+        x, y = number % 2 * width, top + number // 2 * height
+        parts += svg.bar_panel(x, y, recipe, scaled, name_width)
+    rows = (len(panels) + 1) // 2
+    return svg.picture(2 * width, top + rows * height - svg.ROW_HEIGHT, 13, parts)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
 
-BLUE, GREY, ORANGE = "#1c64b4", "#adb5bd", "#d1600f"
+BLUE, LIGHT_BLUE, GREY, ORANGE = "#1c64b4", "#74a9e0", "#adb5bd", "#d1600f"
 ROW_HEIGHT = 18
 
 
