@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18...3.25)
-project(lanefeed VERSION 0.1.0 LANGUAGES CXX
+project(lanefeed VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Exact image preprocessing kernels and a NUMA-pinned loader")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" lanefeed_top_level)

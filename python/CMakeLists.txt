@@ -24,6 +24,7 @@ install(TARGETS _core LIBRARY DESTINATION lanefeed)
 if(LANEFEED_BUILD_TOOLS)
   install(TARGETS lanefeed-load RUNTIME DESTINATION lanefeed/bin)
 endif()
+# Private to scripts/wheel.sh: a folder with the licences of the libraries that the wheel carries.
 if(LANEFEED_PYTHON_NOTICES)
   install(DIRECTORY "${LANEFEED_PYTHON_NOTICES}/" DESTINATION "${SKBUILD_METADATA_DIR}/licenses/bundled")
 endif()

@@ -23,8 +23,9 @@ elseif(WAY STREQUAL fetch)
   target_link_libraries(own_loader PRIVATE kernels Threads::Threads)
 else()
   # Twice, as happens in a project with several folders.
-  find_package(lanefeed REQUIRED COMPONENTS kernels)
-  find_package(lanefeed REQUIRED COMPONENTS ${WAY})
+  find_package(lanefeed ${ASKED} REQUIRED COMPONENTS kernels)
+  find_package(lanefeed ${ASKED} REQUIRED COMPONENTS ${WAY})
+  message(STATUS "Lanefeed is at ${lanefeed_VERSION}.")
 endif()
 
 if(TARGET test_main OR TARGET lanefeed_compiled OR CMAKE_BUILD_TYPE)

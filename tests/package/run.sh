@@ -125,6 +125,18 @@ check_pkg_config() {
   ! grep -E 'jpeg|png|webp' libraries
 }
 
+# A project that asks for the first release gets this one, under the version that the headers have.
+check_versions() {
+  local version installed=(-S "$root/tests/package" -DCMAKE_PREFIX_PATH="$work/prefix" -DWAY=lanefeed)
+  version=$(awk '$2 ~ /^LANEFEED_VERSION_/ { print $3 }' prefix/include/lanefeed/core/config.hpp |
+    paste -sd .)
+  says "Lanefeed is at $version." cmake -B versions "${installed[@]}" -DASKED=0.1
+  if cmake -B versions "${installed[@]}" -DASKED=99 >said 2>&1; then return 1; fi
+  grep 'requested version "99"' said
+  PKG_CONFIG_PATH=prefix/share/pkgconfig pkg-config --print-errors --exists \
+    lanefeed{,-kernels}' >= 0.1' "lanefeed = $version"
+}
+
 check_missing_dependencies() {
   local no_headers=(-DCMAKE_FIND_ROOT_PATH="$work/photos" -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY)
   local installed=(-S "$root/tests/package" -DCMAKE_PREFIX_PATH="$work/prefix")
@@ -148,4 +160,4 @@ check_old_dependencies() {
 }
 
 run_checks package install program add_subdirectory find_package compiled_once fetch_content \
-  pkg_config missing_dependencies old_dependencies
+  pkg_config versions missing_dependencies old_dependencies

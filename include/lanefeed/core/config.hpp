@@ -11,7 +11,7 @@
 
 // The release.
 #define LANEFEED_VERSION_MAJOR 0
-#define LANEFEED_VERSION_MINOR 1
+#define LANEFEED_VERSION_MINOR 2
 #define LANEFEED_VERSION_PATCH 0
 
 // Every other LANEFEED_ macro that the headers define is private. Those that a later header may
