@@ -19,7 +19,8 @@ class DecodeOptions:
     - `exif_orientation`: turn the image upright, as `ImageOps.exif_transpose` does.
     - `accept_truncated`: decode what there is of a JPEG or PNG that is cut short, or of a JPEG with
       a bad marker in or after its pixel data.
-    - `scaled_jpeg`: let a pipeline decode a large JPEG at 1/2, 1/4 or 1/8 of its size. Not exact.
+    - `scaled_jpeg`: let a pipeline decode a large JPEG at 1/2, 1/4 or 1/8 of its size. It is not
+      exact, and was measured as slower than the exact decode.
     - `max_pixels`, `max_file_bytes`, `max_scans`: an image past one of these is a DataError.
     - `pillow_fallback`: give Pillow, if it is installed, whatever Lanefeed does not decode.
     - `index`: makes a window of a JPEG that was seen before cost only its own blocks.

@@ -143,7 +143,7 @@ const Flag all_flags[] = {
    [](F f, V) { f.pipeline.decode.exif_orientation = true; }},
   {"--accept-truncated", "", "decode what there is of a file that is cut short",
    [](F f, V) { f.pipeline.decode.accept_truncated = true; }},
-  {"--scaled-jpeg", "", "decode large JPEGs at a smaller size: faster, but not exact",
+  {"--scaled-jpeg", "", "decode large JPEGs at a smaller size: not exact, and often slower",
    [](F f, V) { f.pipeline.decode.scaled_jpeg = true; }},
   {"--max-pixels", "N", "refuse larger images",
    [](F f, V v) { v.whole(f.pipeline.decode.max_pixels, 1); }},

@@ -18,8 +18,8 @@ enum class Color {
   rgb = 3,   ///< Pillow's `convert("RGB")`
   /// For masks, in one channel: the indices of a palette PNG or the levels of a grey one, unscaled
   /// at any bit depth. An id over 255 among the pixels decoded is a DataError, as is any other
-  /// file.
-  index = 4,
+  /// file. Its value is no number of channels.
+  index = -1,
 };
 
 }  // namespace lanefeed
@@ -51,8 +51,9 @@ struct DecodeOptions {
   /// Decode what there is of a JPEG or PNG that is cut short, instead of refusing it. It also lets
   /// a JPEG have a bad marker in or after its pixel data.
   bool accept_truncated = false;
-  /// Not exact. Lets a pipeline decode a large JPEG at 1/2, 1/4 or 1/8 of its size, but never
-  /// below the size that its resize needs.
+  /// Lets a pipeline decode a large JPEG at 1/2, 1/4 or 1/8 of its size, but never below the size
+  /// that its resize needs. It is not exact, and it was measured as slower than the exact decode:
+  /// a scaled image gets neither Lanefeed's own decoder nor a seek index.
   bool scaled_jpeg = false;
 
   // An image past one of these limits is refused with a DataError, before the memory or time is
