@@ -160,17 +160,13 @@ class Pipeline:
             check_no_dtype(dtype)
         key = self._checked(seed), epoch, position
         with naming(image):
-            if (pixels := _pixels_of(image)) is not None:
-                plan = self._native.plan((pixels.shape[0], pixels.shape[1]), *key)
-                if out is None:
-                    channels = self._native.channels_from(pixels.shape[2])
-                    out = self._empty(plan.output_size(), channels, dtype, layout)
-                plan.run(pixels, out, layout)
-                return out
-            data = as_encoded(image, self._decode.max_file_bytes)  # type: ignore[arg-type]
+            data = self._read(image)
             if out is None:
                 out = self._empty_for(data, key, dtype, layout)
-            self._native.run(data, *key, out, layout)
+            if _is_encoded(data):
+                self._native.run(data, *key, out, layout)
+            else:
+                self._native.plan(self._size_of(data), *key).run(data, out, layout)
             return out
 
     def run_views(
@@ -189,19 +185,13 @@ class Pipeline:
             check_no_dtype(dtype)
             check_type(out, Iterable, "out", "a list with an array for each view")
         key = self._checked(seed), epoch, position
-        outs = [] if out is None else list(out)
         with naming(image):
-            if (pixels := _pixels_of(image)) is not None:
-                for view in self.views if out is None else ():
-                    plan = view._native.plan((pixels.shape[0], pixels.shape[1]), *key)
-                    channels = view._native.channels_from(pixels.shape[2])
-                    outs.append(view._empty(plan.output_size(), channels, dtype, layout))
-                self._native.run_views_on_pixels(pixels, *key, outs, layout)
-                return outs
-            data = as_encoded(image, self._decode.max_file_bytes)  # type: ignore[arg-type]
+            data = self._read(image)
             if out is None:
-                outs = [view._empty_for(data, key, dtype, layout) for view in self.views]
-            self._native.run_views(data, *key, outs, layout)
+                out = [view._empty_for(data, key, dtype, layout) for view in self.views]
+            outs, native = list(out), self._native
+            run = native.run_views if _is_encoded(data) else native.run_views_on_pixels
+            run(data, *key, outs, layout)
             return outs
 
     def run_with_mask(
@@ -218,12 +208,8 @@ class Pipeline:
         """The results of `run`, and of `Plan.run_mask` for the same draws. Raises as they do."""
         self._check_one_view("run one of its `views`")
         with naming(image):
-            if (data := _pixels_of(image)) is not None:
-                size = data.shape[0], data.shape[1]
-            else:
-                data = as_encoded(image, self._decode.max_file_bytes)  # type: ignore[arg-type]
-                size = read_info(data, self._decode).size
-            plan = self.plan(size, seed=seed, epoch=epoch, position=position)
+            data = self._read(image)
+            plan = self.plan(self._size_of(data), seed=seed, epoch=epoch, position=position)
             result = self.run(
                 data, seed=seed, epoch=epoch, position=position, dtype=dtype, layout=layout
             )
@@ -250,17 +236,27 @@ class Pipeline:
             )
         return 0 if seed is None else seed
 
-    def _empty(self, size: Size, channels: int, dtype: object, layout: Layout) -> NDArray[Any]:
-        name = dtype_name(dtype, self._native.normalizes())
-        return np.empty(image_shape(size, channels, layout), storage_type(name))
+    def _read(self, image: Encoded | ImageLike) -> Pixels:
+        """HWC pixels, or a file's bytes in one dimension."""
+        array = None if isinstance(image, str | os.PathLike) else as_array(image)
+        if array is not None and array.ndim > 1:
+            return as_image(array)
+        return as_encoded(image, self._decode.max_file_bytes)  # type: ignore[arg-type]
+
+    def _size_of(self, data: Pixels) -> Size:
+        if _is_encoded(data):
+            return read_info(data, self._decode).size
+        return data.shape[0], data.shape[1]
 
     def _empty_for(
         self, data: Pixels, key: tuple[int, int, int], dtype: object, layout: Layout
     ) -> NDArray[Any]:
-        size = self.output_size
-        if size is None:
-            size = self._native.plan(read_info(data, self._decode).size, *key).output_size()
-        return self._empty(size, self._native.output_channels(), dtype, layout)
+        native = self._native
+        size = self.output_size or native.plan(self._size_of(data), *key).output_size()
+        is_file = _is_encoded(data)
+        channels = native.output_channels() if is_file else native.channels_from(data.shape[2])
+        name = dtype_name(dtype, native.normalizes())
+        return np.empty(image_shape(size, channels, layout), storage_type(name))
 
     def __repr__(self) -> str:
         return f"Pipeline({self._native.describe()})"
@@ -281,7 +277,5 @@ def _view_of(make: Any, steps: tuple[Step, ...], place: int) -> Any:
     return make(steps).views[place]
 
 
-def _pixels_of(image: Encoded | ImageLike) -> Pixels | None:
-    """None for a path, or a file's bytes."""
-    array = None if isinstance(image, str | os.PathLike) else as_array(image)
-    return as_image(array) if array is not None and array.ndim > 1 else None
+def _is_encoded(data: Pixels) -> bool:
+    return data.ndim == 1

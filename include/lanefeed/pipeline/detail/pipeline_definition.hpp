@@ -53,6 +53,9 @@ struct PipelineDefinition {
     }
   }
 
+  // The number of outputs for a sample.
+  std::size_t view_count() const { return views.empty() ? 1 : views.size(); }
+
   // Of the result, from an image that has `source`.
   int output_channels(int source) const { return final_channels != 0 ? final_channels : source; }
 

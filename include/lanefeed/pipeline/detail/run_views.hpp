@@ -51,7 +51,7 @@ inline std::size_t count_shared_ops(Span<PlannedView> views, std::size_t shared_
 template <class Source>
 void run_views(const PipelineDefinition& definition, const Source& image, Rng rng,
                Executor& executor, Span<const AnyTensorView> slots) {
-  const std::size_t count = definition.views.empty() ? 1 : definition.views.size();
+  const std::size_t count = definition.view_count();
   if (slots.size() != count) {
     fail<ArgumentError>("the pipeline needs a slot for each of %zu views, but got %zu", count,
                         slots.size());

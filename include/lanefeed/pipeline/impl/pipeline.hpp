@@ -52,9 +52,7 @@ LANEFEED_INLINE Plan Pipeline::run(ImageView<const std::uint8_t> image, Rng rng,
   return result;
 }
 
-LANEFEED_INLINE std::size_t Pipeline::view_count() const {
-  return definition_->views.empty() ? 1 : definition_->views.size();
-}
+LANEFEED_INLINE std::size_t Pipeline::view_count() const { return definition_->view_count(); }
 
 LANEFEED_INLINE Pipeline Pipeline::view(std::size_t index) const {
   if (index >= view_count()) {
