@@ -94,8 +94,9 @@ class Catalog(Source):
         "txt", or a key in a JSON member, such as "json.caption". A JSON string is decoded, null is
         None, and any other value comes as JSON.
 
-        The first call for a column reads the list, or the shard's headers, again. Raises DataError
-        if they have changed, if no sample has such a column or member, or if it is not UTF-8.
+        The first call for a column reads the list, or the shard's headers, again. The first sample
+        that lacks a JSON key has the shards searched for one that has it. Raises DataError if they
+        have changed, if no sample has such a column, member or key, or if it is not UTF-8.
         """
         data = self.field_bytes(index, column)
         try:

@@ -164,6 +164,27 @@ TEST_CASE("a data set keeps its fingerprint when moved, and its files when the p
   CHECK(lf::ImageFolder(root / "there").fingerprint() != relative.fingerprint());
 }
 
+TEST_CASE("Hugging Face's metadata file brings a warning where folders tell no classes apart") {
+  const auto warnings = [](const Names& images, const char* name, const char* text) {
+    const TempFolder root;
+    fill(root, images);
+    root.write(name, text);
+    lf::CatalogOptions quiet;
+    quiet.on_warning = [](const std::string& /*message*/) {};
+    std::string all;
+    for (const std::string& one : lf::open_catalog(root.path(), quiet).warnings()) all += one;
+    return all;
+  };
+  const char* const csv = "file_name,label\na.jpg,3\n";
+  check_has(warnings({"a.jpg"}, "metadata.csv", csv), "its metadata.csv is not read");
+  check_has(warnings({"images/a.jpg"}, "metadata.jsonl", R"({"file_name": "images/a.jpg"})"),
+            "its metadata.jsonl is not read");
+  CHECK(warnings({"cat/a.jpg", "dog/a.jpg"}, "metadata.csv", csv).empty());
+  CHECK(warnings({"a.jpg"}, "metadata.csv", "id,age\na,3\n").empty());
+  CHECK(warnings({"a.jpg"}, "metadata.csv", "").empty());
+  CHECK(warnings({"a.jpg"}, "metadata.csv/file_name", csv).empty());
+}
+
 TEST_CASE("a function source gives bytes or pixels, and labels") {
   const ByteVector stored = bytes_of("kept");
   const auto read = [&](std::size_t index, lf::Sample& sample) {

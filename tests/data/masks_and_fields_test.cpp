@@ -174,6 +174,26 @@ TEST_CASE("a list gives any other column on demand") {
   CHECK_THROWS_AS(lf::ImageFolder(files / "img").field(0, 0), lf::ArgumentError);
 }
 
+TEST_CASE("a JSON key is refused only if no sample of any shard has it") {
+  const TempFolder root;
+  const auto shard = [&](const char* name, const char* json) {
+    root.write(name, TarWriter().add("a.jpg", "a").add("b.jpg", "b").add("b.json", json).finish());
+  };
+  shard("0.tar", R"({"text": "a cat", "width": 3})");
+  shard("1.tar", R"({"rare": 7, "unset": null})");
+  const lf::TarShards shards(root / "*.tar");
+  CHECK(fields_of(shards, "json.rare") == "(none)|(none)|(none)|7|");
+  CHECK(fields_of(shards, "json.unset") == "(none)|(none)|(none)|(none)|");
+  for (std::size_t i = 0; i < shards.size(); ++i) {
+    check_has(error_of([&] { shards.field(i, "json.txet"); }),
+              R"(no sample has the key "txet": the first has text, width)");
+  }
+
+  // A damaged member may be the one that had it, and spoils only its own sample.
+  shard("1.tar", R"({"rare": )");
+  CHECK(!lf::TarShards(root / "*.tar").field(1, "json.rare"));
+}
+
 TEST_CASE("a shard's member is the mask, and any other is given on demand") {
   const TempFolder root;
   TarWriter first;

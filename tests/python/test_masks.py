@@ -439,7 +439,8 @@ def test_a_catalog_gives_its_other_columns(stored):
     shard = lf.TarShards(root / "shard.tar", mask_column="mask.png")
     assert listed.field(3, "caption") == listed.field(3, 2) == shard.field(3, "txt") == "é 3"
     assert json.loads(shard.field(3, "json.boxes")) == [[3, 0, 20, 20]]
-    assert shard.field(3, "json.nothing") is None
+    with pytest.raises(lf.DataError, match='no sample has the key "boxs": the first has boxes'):
+        shard.field(3, "json.boxs")
     with pytest.raises(lf.DataError, match="no sample has such a member"):
         shard.field(3, "captoin")
     assert shard.field_bytes(3, "mask.png") == shard.read_mask(3) == png_of(all_ids[3])

@@ -38,7 +38,8 @@ class Catalog : public Source {
   /// that is a field as UTF-8. In shards it is the bytes of the member with that extension, or as
   /// with "json.caption", a key's value. A JSON string is decoded, null is nothing, and any other
   /// value comes as JSON. The first call for a column reads the list or the shard's headers again.
-  /// Throws DataError if they have changed or no sample has such a column or member, and
+  /// The first sample that lacks a JSON key has the shards searched for one that has it. Throws
+  /// DataError if they have changed or no sample has such a column, member or key, and
   /// ArgumentError for a catalog without columns.
   std::optional<std::string> field(std::size_t index, const Column& column) const;
 

@@ -9,6 +9,7 @@ LANEFEED_BEGIN_NAMESPACE
 
 /// The images under `root/<class>/`, at any depth, with torchvision's order and labels. A root
 /// with no class folders holds unlabelled images. Links are followed, and a cycle of them ends.
+/// Hugging Face's metadata file is not read. With fewer than two classes, one brings a warning.
 class ImageFolder final : public Catalog {
  public:
   /// Throws DataError if a folder is missing or unreadable, if there are no images, or if a class

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "lanefeed/core/detail/checks.hpp"
+#include "lanefeed/core/detail/format.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/catalog_options.hpp"
 #include "lanefeed/data/detail/column_cache.hpp"
@@ -137,7 +138,9 @@ class TarListing final : public Listing {
   std::optional<std::string> field(std::size_t index, const Column& column) const override {
     const MemberName wanted(column, "the column", R"("txt" or "json.caption")");
     try {
-      return read_field(locate(index), wanted);
+      std::optional<std::string> value = read_field(locate(index), wanted);
+      if (!value && !wanted.key.empty()) check_any_has_key(wanted);
+      return value;
     } catch (const DataError& error) {
       fail<DataError>("the %s of %s: %s", excerpt(wanted.extension).c_str(), name(index).c_str(),
                       error.what());
@@ -179,8 +182,8 @@ class TarListing final : public Listing {
     }
   }
 
-  std::optional<std::string> read_field(ShardAndMember at, const MemberName& wanted) const {
-    extensions_.check_has(wanted.extension, each_image_is_a_sample_);
+  // All of the sample's member with that extension, if it has one.
+  std::optional<std::string> read_content(ShardAndMember at, const MemberName& wanted) const {
     const Shard& shard = at.shard;
     const MemberPlace& place = shard.members->get(wanted.extension, [&] {
       const File reopened = shard.file.is_open() ? File() : File::open(shard.absolute_path.c_str());
@@ -192,15 +195,48 @@ class TarListing final : public Listing {
     if (place.size > limit) fail<DataError>("it is over the limit of %" PRIu64 " bytes", limit);
     Sample sample;
     read_member(shard, place, sample);
-    const std::string_view content(reinterpret_cast<const char*>(sample.bytes().data()),
-                                   sample.bytes().size());
-    if (wanted.key.empty()) return std::string(content);
+    return std::string(reinterpret_cast<const char*>(sample.bytes().data()), sample.bytes().size());
+  }
+
+  std::optional<std::string> read_field(ShardAndMember at, const MemberName& wanted) const {
+    extensions_.check_has(wanted.extension, each_image_is_a_sample_);
+    std::optional<std::string> content = read_content(at, wanted);
+    if (!content || wanted.key.empty()) return content;
     std::optional<std::string> value;
-    JsonObjectReader().read(trim(content), [&](const JsonMember& member) {
+    JsonObjectReader().read(trim(*content), [&](const JsonMember& member) {
       if (member.key != wanted.key) return;
       if (const auto text = field_text(member)) keep_once(member, *text, value);
     });
     return value;
+  }
+
+  // A key that no sample has is a typing mistake. Only then are all the JSON members read, once.
+  void check_any_has_key(const MemberName& wanted) const {
+    const std::string& refusal = refusals_of_keys_.get(wanted.extension + '.' + wanted.key,
+                                                       [&] { return refusal_of(wanted); });
+    if (!refusal.empty()) fail<DataError>("%s", refusal.c_str());
+  }
+
+  // Empty if some sample has the key, or may have it in a member that cannot be read.
+  std::string refusal_of(const MemberName& wanted) const {
+    std::string first_keys;
+    bool found = false;
+    try {
+      for (std::size_t i = 0; i < size_ && !found; ++i) {
+        const std::optional<std::string> content = read_content(locate(i), wanted);
+        if (!content) continue;
+        const bool is_first = first_keys.empty();
+        JsonObjectReader().read(trim(*content), [&](const JsonMember& member) {
+          found = found || member.key == wanted.key;
+          if (is_first) first_keys.append(first_keys.empty() ? "" : ", ").append(member.key);
+        });
+      }
+    } catch (const DataError&) {
+      return {};
+    }
+    if (found) return {};
+    return formatted("no sample has the key \"%s\": the first has %s", excerpt(wanted.key).c_str(),
+                     first_keys.empty() ? "none" : excerpt(first_keys).c_str());
   }
 
   static Shard open_shard(const std::string& path, const CatalogOptions& options) {
@@ -231,6 +267,8 @@ class TarListing final : public Listing {
   bool each_image_is_a_sample_;
   std::vector<Shard> shards_;
   MemberExtensions extensions_;
+  // By extension and key.
+  ColumnCache<std::string> refusals_of_keys_;
   // The number of each shard's first sample.
   Vector<std::size_t> starts_;
   std::size_t size_ = 0;

@@ -4,15 +4,18 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "lanefeed/core/detail/checks.hpp"
+#include "lanefeed/core/detail/format.hpp"
 #include "lanefeed/core/detail/unshared.hpp"
 #include "lanefeed/data/detail/file_listing.hpp"
 #include "lanefeed/data/detail/folder_walk.hpp"
 #include "lanefeed/data/detail/labels/class_map.hpp"
 #include "lanefeed/data/detail/labels/label_checks.hpp"
+#include "lanefeed/data/detail/list/text_lines.hpp"
 #include "lanefeed/data/detail/option_checks.hpp"
 #include "lanefeed/data/detail/parallel_for.hpp"
 #include "lanefeed/data/detail/paths.hpp"
@@ -93,12 +96,38 @@ inline std::shared_ptr<Listing> list_image_folder(const std::string& root,
   return listing;
 }
 
+// Hugging Face's lists name their images in a column with this name.
+inline bool is_hugging_face_list(const std::string& path) {
+  if (path_kind(path) != PathKind::file) return false;
+  try {
+    const File file = File::open(path.c_str());
+    const ByteSource source(file);
+    TextLines lines(source, std::size_t{1} << 20);
+    return lines.next().value_or("").find("file_name") != std::string_view::npos;
+  } catch (const DataError&) {
+    return false;
+  }
+}
+
+// Where folders tell classes apart, they are the labels that were meant, whatever lies beside them.
+inline void warn_of_unread_metadata(const std::string& root, Listing& listing) {
+  if (listing.classes.size() > 1) return;
+  for (const char* name : {"metadata.jsonl", "metadata.csv"}) {
+    if (!is_hugging_face_list(with_slash(root) + name)) continue;
+    listing.warnings.push_back(formatted(
+        "its %s is not read, so the samples have none of that file's labels or captions: open that "
+        "file as the data set, in place of the folder",
+        name));
+  }
+}
+
 inline std::shared_ptr<const Listing> open_image_folder(const std::string& root,
                                                         const CatalogOptions& options) {
   const std::shared_ptr<Listing> listing = list_image_folder(root, options);
   warn_of_unused(
       {"path_column", "label_column", "suffix", "mask_column", "mask_root", "mask_suffix"},
       "a folder", options, *listing);
+  warn_of_unread_metadata(root, *listing);
   pass_on_warnings(*listing, "the folder " + root, options);
   return listing;
 }
