@@ -138,7 +138,15 @@ def under_fabric(photos, results):
         assert type(loader._dataloader) is DataLoader
         assert len(loader.batch_sampler) == len(loader)
         shares[name] = [indices_of(loader) for _ in range(EPOCHS)]
+    check_warns_of_lost_state(photos, fabric.setup_dataloaders, "Fabric")
     return shares
+
+
+def check_warns_of_lost_state(photos, wrap, name):
+    loader = DataLoader(twelve(photos), 2)
+    wrap(loader)
+    with pytest.warns(lf.LoaderWarning, match=f"{name}'s .* has made another loader"):
+        loader.state_dict()
 
 
 def under_accelerate(photos, results):
@@ -159,6 +167,7 @@ def under_accelerate(photos, results):
     expected = list(ours)[accelerator.process_index :: 2]
     for got, batch in zip(accelerator.prepare(ours), expected, strict=True):
         assert all(map(torch.equal, got, batch))
+    check_warns_of_lost_state(photos, accelerator.prepare, "Accelerate")
     return shares
 
 

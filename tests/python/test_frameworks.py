@@ -104,6 +104,21 @@ def test_ranks_that_nothing_divides_are_warned_of_once(photos, monkeypatch):
         assert len(list(divided)) == len(divided)
 
 
+def test_a_state_that_a_frameworks_own_loader_would_not_follow_is_warned_of(photos):
+    def prepare(loader):
+        exec("loader.multiprocessing_context", {"__name__": "accelerate.data_loader"}, locals())
+
+    loader = DataLoader(numbered(photos), 4)
+    assert loader.multiprocessing_context is None
+    state = loader.state_dict()  # a warning would be an error
+    prepare(loader)
+    for use in (loader.state_dict, lambda: loader.load_state_dict(state), lambda: prepare(loader)):
+        with pytest.warns(lf.LoaderWarning, match="Accelerate's prepare has made another loader"):
+            use()
+    next(iter(loader))
+    assert loader.state_dict()["done"] == 1
+
+
 @pytest.mark.parametrize("sampled", [False, True], ids=["shuffle", "DistributedSampler"])
 @pytest.mark.parametrize("limit", [6, 2], ids=["whole epochs", "limit_train_batches"])
 def test_a_trainer_that_counts_batches_resumes_at_its_epoch(photos, monkeypatch, limit, sampled):

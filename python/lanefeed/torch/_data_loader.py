@@ -23,7 +23,7 @@ from ._batches import Batches
 from ._collation import DefaultCollate
 from ._datasets import Contents, read_contents
 from ._engine import Engine, settings_of
-from ._frameworks import InTorchTerms, only_with_workers
+from ._frameworks import InTorchTerms, NotesReplacement, only_with_workers, warn_if_replaced
 from ._passes import Passes
 from ._samplers import Order, Sampling, ranks_of_job
 from ._state import State
@@ -44,6 +44,8 @@ class _Running:
     passes: Passes = field(default_factory=Passes)
     engine: Engine | None = None
     has_warned_of_ranks: bool = False
+    # What has made another loader from this one, since this one was last iterated.
+    replaced_by: str | None = None
 
 
 class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
@@ -77,7 +79,7 @@ class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
 
     sampler: Any
     batch_sampler: Any
-    multiprocessing_context: Any = None
+    multiprocessing_context: Any = NotesReplacement()
     num_workers: Any = InTorchTerms(
         lambda given, threads: default_threads(given["placement"]) if threads is None else threads
     )
@@ -167,6 +169,7 @@ class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
 
     def __iter__(self) -> Batches:  # type: ignore[override,unused-ignore]
         """Starts the next epoch, and ends the one before."""
+        self._running.replaced_by = None
         given, contents = self._read()
         sampling, passes = Sampling.of(given), self._running.passes
         progress = passes.prepare(sampling, self._seeder, len(contents.samples))
@@ -187,10 +190,13 @@ class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
         Behind a wrapper that reads ahead, such as timm's PrefetchLoader, give `consumed`: the
         batches that you have used since the last `iter()`. The state then resumes with the one
         after those. Raises ArgumentError if the loader has given fewer, or over 256 more.
+
+        It warns if Accelerate or Fabric has made another loader from this one, to iterate instead.
         """
         if consumed is not None:
             check_type(consumed, Integral, "consumed", "a number of batches")
             consumed = int(consumed)
+        warn_if_replaced(self._running.replaced_by)
         sampling = Sampling.of(self._given())
         return self._running.passes.save(sampling, self._seeder, consumed, epoch_ended).to_dict()
 
@@ -205,6 +211,7 @@ class DataLoader(TorchLoader[Sample_co]):  # type: ignore[misc,unused-ignore]
         another rank. If it was saved during an epoch, that iteration raises ArgumentError for
         another data set, recipe, batch size or number of ranks.
         """
+        warn_if_replaced(self._running.replaced_by)
         self._running.passes.load(State.from_dict(state), Sampling.of(self._given()), self._seeder)
 
     def report(self) -> Report:

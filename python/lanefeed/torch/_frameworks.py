@@ -7,6 +7,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from .._errors import warn
 from ._workers import worker_init_fn
 
 # (package, name) of the functions that only seed a worker process. The threads need no seed.
@@ -20,6 +21,12 @@ _SEEDERS = {
 _TRAINING_LOOPS = {
     "lightning.pytorch.loops.training_epoch_loop",
     "pytorch_lightning.loops.training_epoch_loop",
+}
+# The modules that read a loader's `multiprocessing_context` only to make another loader.
+_REPLACERS = {
+    "accelerate.data_loader": "Accelerate's prepare",
+    "lightning.fabric.utilities.data": "Fabric's setup_dataloaders",
+    "lightning_fabric.utilities.data": "Fabric's setup_dataloaders",
 }
 
 
@@ -99,3 +106,27 @@ class InTorchTerms:
 def only_with_workers(otherwise: Any) -> Any:
     """For an argument that torch refuses when there are no worker processes."""
     return InTorchTerms(lambda given, value: otherwise if given["num_workers"] == 0 else value)
+
+
+class NotesReplacement(InTorchTerms):
+    """An argument whose reader shows that a framework is making a loader to iterate instead."""
+
+    def __init__(self) -> None:
+        super().__init__(lambda _, value: value)
+
+    def __get__(self, loader: Any, owner: type | None = None) -> Any:
+        replacer = _REPLACERS.get(sys._getframe(1).f_globals.get("__name__", ""))
+        if loader is not None and replacer is not None:
+            loader._running.replaced_by = replacer
+            if loader._running.passes.is_about_to_resume:
+                warn_if_replaced(replacer)
+        return super().__get__(loader, owner)
+
+
+def warn_if_replaced(replacer: str | None) -> None:
+    if replacer is not None:
+        warn(
+            f"{replacer} has made another loader from this one, so this one's state neither saves "
+            "nor restores the progress of training: to resume, iterate this loader itself, with a "
+            "DistributedSampler, and move each batch to the device yourself"
+        )

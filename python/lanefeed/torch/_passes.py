@@ -36,6 +36,10 @@ class Passes:
     _loaded: _Loaded | None = None
     _first_order: int | None = None
 
+    @property
+    def is_about_to_resume(self) -> bool:
+        return self._loaded is not None
+
     def copy(self) -> "Passes":
         """For another loader, which has no pass in progress."""
         return replace(self, moved=set(self.moved), _clock=copy.copy(self._clock), _progress=None)
