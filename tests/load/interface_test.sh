@@ -54,7 +54,9 @@ works list.csv --root data --label-column none
 exits 1 --check ids.csv --root data --path-column id --label-column 1 --suffix .jpg \
   --mask-column id --mask-root ./data --mask-suffix .jpg
 works shard.tar --folder-labels
-for recipe in train eval deit dino; do works data --recipe $recipe; done
+for recipe in train eval deit dino; do works data --recipe $recipe --seed 3 --save $recipe.npy; done
+cksum {train,eval,deit,dino,dino.view{1,9}}.npy | diff "$here/recipe_checksums.txt" - >&2 ||
+  fail "a recipe gives other bytes for the same seed"
 for dtype in u8 f32 f16 bf16; do works data --dtype $dtype; done
 for layout in nchw nhwc; do works data --layout $layout; done
 for pillow in 12 13; do works data --pillow $pillow; done

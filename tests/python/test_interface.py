@@ -8,9 +8,11 @@ import ast
 import dataclasses
 import enum
 import hashlib
+import importlib
 import inspect
 import json
 import pickle
+import pkgutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
@@ -23,9 +25,9 @@ from PIL import Image
 from torch.utils.data import DistributedSampler, RandomSampler
 from torchvision import transforms
 from torchvision.datasets import ImageFolder
+from torchvision.transforms import v2
 
 import lanefeed as lf
-import lanefeed.pil
 import lanefeed.torch
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -33,12 +35,24 @@ PROMISED = (GOLDEN / "interface.txt").read_text().splitlines()
 STATES = json.loads((GOLDEN / "states.json").read_text())
 STATES["DataLoader"] += json.loads((GOLDEN / "state_dict_2.json").read_text())
 PROTOCOLS = ("__len__", "__iter__", "__next__", "__enter__", "__exit__", "__class_getitem__")
+PROTOCOLS += ("__call__", "__getitem__")
+
+
+def modules_in(package: ModuleType) -> Iterator[ModuleType]:
+    """The package, and all that can be imported from it without an underscore."""
+    yield package
+    for found in pkgutil.iter_modules(getattr(package, "__path__", ())):
+        if not found.name.startswith("_"):
+            yield from modules_in(importlib.import_module(f"{package.__name__}.{found.name}"))
+
+
+MODULES = list(modules_in(lf))
 
 
 def exports() -> Iterator[tuple[ModuleType, str, Any]]:
-    for module in (lf, lanefeed.pil, lanefeed.torch):
+    for module in MODULES:
         for name, value in sorted(vars(module).items()):
-            if not name.startswith("_") and not isinstance(value, ModuleType):
+            if not name.startswith("_") and not any(value is own for own in MODULES):
                 yield module, name, value
 
 
@@ -91,13 +105,15 @@ def class_lines(path: str, kind: type) -> Iterator[str]:
     for name, member in members_of(kind):
         yield f"{path}.{name}{signature_of(member) if inspect.isfunction(member) else ''}"
     for name in PROTOCOLS:
+        has_it = any(name in vars(base) for base in kind.__mro__)
         # These two have one only to refuse with a hint.
-        if hasattr(kind, name) and not (name == "__iter__" and kind in (lf.Loader, lf.Batch)):
+        if has_it and not (name == "__iter__" and kind in (lf.Loader, lf.Batch)):
             yield f"{path}.{name}"
 
 
 def present_lines() -> list[str]:
     lines = ["lanefeed.__version__"] if isinstance(lf.__version__, str) else []
+    lines += [module.__name__ for module in MODULES[1:]]
     for module, name, value in exports():
         path = f"{module.__name__}.{name}"
         if inspect.isclass(value):
@@ -169,7 +185,7 @@ def test_the_data_loaders_arguments_are_its_attributes(folder: Path) -> None:
 
 
 def test_a_star_import_brings_all_but_what_would_hide_a_builtin() -> None:
-    for module in (lf, lanefeed.pil, lanefeed.torch):
+    for module in MODULES:
         names: dict[str, Any] = {}
         exec(f"from {module.__name__} import *", names)
         public = {name for owner, name, _ in exports() if owner is module}
@@ -212,9 +228,9 @@ def make_lasting_folder(root: Path) -> Path:
     for i in range(10):
         (root / "ab"[i % 2]).mkdir(exist_ok=True)
         pixels = (np.arange((20 + i) * 30 * 3) ** 2 + i) % 251
-        Image.fromarray(pixels.astype(np.uint8).reshape(-1, 30, 3)).save(
-            root / "ab"[i % 2] / f"{i}.png"
-        )
+        image = Image.fromarray(pixels.astype(np.uint8).reshape(-1, 30, 3))
+        image.save(root / "ab"[i % 2] / f"{i}.png")
+        image.getchannel(0).save(root / "ab"[i % 2] / f"{i}.mask", "PNG")
     return root
 
 
@@ -236,6 +252,24 @@ def torch_loader(folder: Path, sampler: str) -> lanefeed.torch.DataLoader:
     return lanefeed.torch.DataLoader(dataset, 2, **order[sampler])
 
 
+def loader_of_recipe(folder: Path, recipe: str) -> lanefeed.torch.DataLoader:
+    """With the recipes that release 0.2 added."""
+    crop, to_tensor = transforms.RandomResizedCrop(8), transforms.ToTensor()
+    jitter = transforms.RandomApply([transforms.ColorJitter(0.4, 0.4, 0.2, 0.1)], 0.8)
+    first = transforms.Compose([crop, jitter, lf.PillowGaussianBlur(p=0.5), to_tensor])
+    second = transforms.Compose(
+        [crop, transforms.TrivialAugmentWide(), to_tensor, transforms.RandomErasing()]
+    )
+    if recipe == "masks":
+        paths, masks = (sorted(folder.glob(f"?/*.{end}")) for end in ("png", "mask"))
+        steps = [v2.RandomResize(10, 20), v2.RandomRotation(20), v2.RandomCrop(8), v2.PILToTensor()]
+        dataset = lanefeed.torch.MaskFiles(paths, masks, v2.Compose(steps))
+    else:
+        views = lanefeed.torch.Views([first, second, second])
+        dataset = ImageFolder(folder, views if recipe == "views" else second)
+    return lanefeed.torch.DataLoader(dataset, 2, shuffle=True)
+
+
 def plain_loader(folder: Path) -> lf.Loader:
     pipeline = lf.Pipeline([lf.RandomResizedCrop(8), lf.RandomHorizontalFlip()])
     return lf.Loader(lf.ImageFolder(folder), pipeline, batch_size=2, shuffle=True, seed=5)
@@ -248,9 +282,16 @@ def digest(batches: Iterable[Iterable[Any]]) -> str:
 
 @pytest.mark.parametrize("case", STATES["DataLoader"], ids=lambda case: case["name"])
 def test_a_stored_state_dict_gives_the_same_batches(folder: Path, case: dict[str, Any]) -> None:
-    state, loader = case["state"], torch_loader(folder, case["sampler"])
+    state, recipe = case["state"], case.get("recipe")
+    loader = loader_of_recipe(folder, recipe) if recipe else torch_loader(folder, case["sampler"])
     loader.load_state_dict(state | {"order": state["order"] and torch.tensor(state["order"])})
     assert [digest(loader) for _ in case["epochs"]] == case["epochs"]
+
+
+def test_the_state_dict_that_this_release_writes_has_a_specimen(folder: Path) -> None:
+    state = torch_loader(folder, "shuffle").state_dict()
+    stored = [case["state"] for case in STATES["DataLoader"]]
+    assert any((one["version"], one.keys()) == (state["version"], state.keys()) for one in stored)
 
 
 @pytest.mark.parametrize("case", STATES["Loader"], ids=lambda case: case["name"])

@@ -28,6 +28,9 @@ class ImageFiles(DatasetFolder):  # type: ignore[misc,unused-ignore]
     thread-safe as its transforms.
     """
 
+    samples: list[tuple[str, Any]]
+    targets: list[Any]
+
     def __init__(
         self,
         paths: Iterable[Path],

@@ -29,6 +29,9 @@ class MaskFiles(Dataset[Any]):  # type: ignore[misc,unused-ignore]
     has another size than its image. It is as thread-safe as its transforms.
     """
 
+    samples: list[tuple[str, str]]
+    transforms: Callable[..., Any] | None
+
     def __init__(
         self,
         paths: Iterable[Path],
