@@ -4,11 +4,13 @@ import os
 import subprocess
 from pathlib import Path
 
+from harness.paths import ROOT
+
 
 class Dali:
     def __init__(self, python: Path, photos: Path) -> None:
         command = [python, Path(__file__).with_name("dali_worker.py"), photos]
-        environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
+        environment = os.environ | {"PYTHONPATH": str(ROOT / "bench" / "recipes")}
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
         )

@@ -7,6 +7,7 @@ import sys
 import time
 
 from nvidia import dali
+from with_dali import random_crop
 
 BATCH_SIZE = 50
 
@@ -25,11 +26,9 @@ def main() -> None:
     )
     with pipeline:
         files, _ = dali.fn.readers.file(file_root=sys.argv[1], shuffle_after_epoch=True, name="set")
-        crops = dali.fn.decoders.image_random_crop(files, random_area=[0.08, 1.0], device="cpu")
-        resized = dali.fn.resize(crops, size=[224, 224], interp_type=dali.types.INTERP_LINEAR)
         pipeline.set_outputs(
             dali.fn.crop_mirror_normalize(
-                resized,
+                random_crop(files, 224),
                 mirror=dali.fn.random.coin_flip(),
                 dtype=dali.types.UINT8,
                 output_layout="CHW",

@@ -5,12 +5,12 @@ set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 
 run_speed() {
-  local dali=${LANEFEED_DALI_ENV:-$root/build/dali}
-  if [[ ! -x $dali/bin/python && ! " $* " =~ \ (--no-dali|--help|-h)\  ]]; then
-    from_conda_forge "$dali" nvidia-dali-python
+  local dali=
+  if [[ ! " $* " =~ \ (--no-dali|--help|-h)\  ]]; then
+    dali=$("$root/bench/recipes/peer_python.sh" dali)
   fi
   build release lanefeed-load
-  "$root/dev" python "$root/bench/seek/seek_speed.py" --dali "$dali/bin/python" "$@"
+  "$root/dev" python "$root/bench/seek/seek_speed.py" --dali "$dali" "$@"
 }
 
 run_model() {
