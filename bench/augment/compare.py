@@ -11,11 +11,12 @@ from typing import Any
 import torch
 from harness.arguments import Parser
 from harness.page import Page
+from harness.paths import ROOT
 from harness.peaks import add_peaks
 from harness.prose import small_set
 from harness.rounds import alternate, ratios, speed_up, with_quartiles
 from harness.torch_loaders import method, ours, stock
-from harness.transforms import MEAN, STD, deit, timm_default, trivial_augment
+from harness.transforms import deit, timm_default, trivial_augment
 from harness.versions import torchvision_versions
 from torchvision.datasets import ImageFolder
 
@@ -26,30 +27,18 @@ def recipes() -> dict[str, Any]:
     return {JITTER: timm_default(), "DeiT": deit(), "torchvision's": trivial_augment()}
 
 
-def albumentations_dataset(photos: Path) -> Any:
-    """timm's default recipe, as albumentations' manual writes one."""
-    cv2, library = map(importlib.import_module, ("cv2", "albumentations"))
+def albumentations_dataset(page: Page, photos: Path) -> Any:
+    """timm's default recipe, as `./dev bench recipes` has it."""
+    cv2, peer = map(importlib.import_module, ("cv2", "with_albumentations"))
     cv2.setNumThreads(0)
-    steps = library.Compose(
-        [
-            library.RandomResizedCrop((224, 224)),
-            library.HorizontalFlip(),
-            library.ColorJitter(0.4, 0.4, 0.4, 0, p=1),
-            library.Normalize(MEAN, STD),
-            library.ToTensorV2(),
-        ]
-    )
-    return ImageFolder(
-        photos,
-        lambda image: steps(image=image)["image"],
-        loader=lambda path: cv2.imread(path, cv2.IMREAD_COLOR_RGB),
-    )
+    page.record.facts |= peer.versions()
+    return ImageFolder(photos, peer.transform("timm"), loader=peer.decode)
 
 
 def add_speed(page: Page, photos: Path, rounds: int) -> None:
     stages: dict[str, list[Any]] = {}
     contenders: dict[str, Callable[[], list[float]]] = {
-        "albumentations": partial(stock, albumentations_dataset(photos))
+        "albumentations": partial(stock, albumentations_dataset(page, photos))
     }
     for name, transform in recipes().items():
         dataset = ImageFolder(photos, transform)
@@ -66,7 +55,7 @@ def add_speed(page: Page, photos: Path, rounds: int) -> None:
         row = [name, with_quartiles(series(name), 0, scale=1e6)]
         for part, epoch in enumerate(over):
             within = ratios(series(name), series(f"{name}, ours", part))
-            page.record.figures[f"{name}, {epoch}"] = over[epoch][name] = median(within)
+            over[epoch][name] = median(within)
             row += [
                 f"{median(series(f'{name}, ours', part)) * 1e6:,.0f}",
                 speed_up(within),
@@ -114,16 +103,14 @@ def main() -> None:
     parser = Parser("augment", __doc__, rounds=9, photos=True)
     parser.add_argument("--packages", required=True, help="where albumentations is installed")
     options = parser.parse()
-    sys.path.append(options.packages)
+    sys.path += [options.packages, str(ROOT / "bench" / "recipes")]
     torch.set_num_threads(1)
     torch.manual_seed(0)
 
     page = Page("augment", "Augmented samples on one thread", options)
     add_speed(page, options.photos, options.rounds)
     add_memory(page, options.photos)
-    peers = {"timm": "timm", "albumentations": "albumentations", "OpenCV": "cv2"}
-    versions = {name: sys.modules[module].__version__ for name, module in peers.items()}
-    page.record.facts |= torchvision_versions() | versions
+    page.record.facts |= torchvision_versions() | {"timm": sys.modules["timm"].__version__}
     page.publish()
 
 

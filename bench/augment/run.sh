@@ -4,12 +4,7 @@ set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 source "$root/scripts/python-package.sh"
 
-packages=$(realpath -m "${LANEFEED_PYTHON_ENV:-$root/build/python}")/albumentations
-if [[ ! -f $packages/done ]]; then
-  "$root/dev" python -m pip install --quiet --root-user-action ignore --upgrade \
-    --target "$packages" albumentations >&2
-  touch "$packages/done"
-fi
+packages=$(bash "$root/bench/recipes/albumentations.sh")
 need time
 build release lanefeed-load
 use_python_package

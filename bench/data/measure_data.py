@@ -187,10 +187,10 @@ def add_refusals(page: Page, _options: argparse.Namespace) -> None:
         rows.append([description, f"{seconds:.3f}", cause or "loads"])
         times[description] = seconds if cause or description.startswith("sound") else math.inf
     page.heading("Refusals")
-    page.text("""Each of these files is built to exhaust a decoder's memory or time.
+    page.text("""Each of these files is damaged, or built to exhaust a decoder's memory or time.
         `lanefeed-load --check` runs once on each, with its address space capped at 1 GB, and the
-        time is that of the whole process. The two sound PNGs have valid pixels, so they load. For
-        the other files, the table quotes the error.""")
+        time is that of the whole process. The sound PNGs have valid pixels, so they should load.
+        For a file that is refused, the table quotes the error.""")
     page.table(["file", "seconds", "result"], rows)
     page.target("Refusing a hostile file", "at most", 1, " s", times)
 

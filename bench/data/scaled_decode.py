@@ -12,7 +12,7 @@ from data_inputs import make_large_photos
 from harness.load import image_seconds, load
 from harness.page import Page
 from harness.photos import fingerprint, jpegs
-from harness.prose import small_set, standing
+from harness.prose import listed, small_set
 from harness.rounds import alternate, is_loss, is_tie, ratios, speed_up
 from harness.scratch import kept
 
@@ -44,8 +44,13 @@ def error_cells(photos: Path, recipe: str) -> list[str]:
     return [f"{mean:.2f}", str(percentile), str(levels[-1]), f"{psnr:.1f}"]
 
 
-def verdict(within: list[float]) -> str:
-    return "as fast" if is_tie(within) else "**slower**" if is_loss(within) else "faster"
+def in_words(speed_ups: dict[str, list[float]]) -> str:
+    """How `scaled_jpeg` stands in each of `EPOCHS`, with the worst first."""
+    found: dict[str, list[str]] = {"**slower**": [], "no faster (a tie)": [], "faster": []}
+    slower, tied, faster = found.values()
+    for epoch, within in speed_ups.items():
+        (slower if is_loss(within) else tied if is_tie(within) else faster).append(epoch)
+    return ", and ".join(f"{word} {listed(epochs)}" for word, epochs in found.items() if epochs)
 
 
 def add_scaled(page: Page, options: argparse.Namespace) -> None:
@@ -53,7 +58,7 @@ def add_scaled(page: Page, options: argparse.Namespace) -> None:
     large = kept(options.scratch / f"large-{fingerprint(options.photos)}", make)
     rounds = options.rounds or 7
 
-    rows, errors, speed_ups = [], [], {}
+    rows, errors, findings = [], [], []
     for name, photos in {LARGE: large, "ordinary photos": options.photos}.items():
         for recipe in ("train", "eval"):
             contenders: dict[str, Callable[[], list[float]]] = {
@@ -62,24 +67,25 @@ def add_scaled(page: Page, options: argparse.Namespace) -> None:
             }
             errors.append([name, recipe, *error_cells(photos, recipe)])
             runs = alternate(contenders, rounds)
+            speed_ups = {}
             for number, epoch in enumerate(EPOCHS):
                 exact, scaled = ([run[number] for run in runs[path]] for path in PATHS)
-                within = ratios(exact, scaled)
-                speed_ups[f"the {recipe} recipe on {name} {epoch}"] = within
+                speed_ups[epoch] = within = ratios(exact, scaled)
                 times = (f"{median(seconds) * 1e3:.2f}" for seconds in (exact, scaled))
-                rows.append([name, recipe, epoch, *times, speed_up(within), verdict(within)])
+                rows.append([name, recipe, epoch, *times, speed_up(within)])
+            findings.append(f"For the {recipe} recipe on {name}, it is {in_words(speed_ups)}.")
 
     page.heading("The scaled JPEG decode")
-    page.text(f"""With the option `scaled_jpeg`, libjpeg-turbo decodes a large JPEG at a half, a
+    page.text("""With the option `scaled_jpeg`, libjpeg-turbo decodes a large JPEG at a half, a
         quarter or an eighth of its size, which changes the pixels. Such an image gains nothing from
-        Lanefeed's own decoder or from the seek index, which the default, exact path uses.
-
-        {standing("`scaled_jpeg`", "the exact path", speed_ups)}
-
-        {small_set()} The twelve {LARGE} are saved at 4:2:0 and quality 90. Each is a mosaic of 64
-        ordinary photos, so it has more fine detail than a camera's. An ordinary photo is scaled
-        only if its crop is at least twice the output's size. There are {rounds} rounds.""")
-    heads = ["photos", "recipe", "when", "exact, ms", "scaled, ms", "speed-up", "scaled is"]
+        Lanefeed's own decoder or from the seek index, which the default, exact path uses. This is
+        how `scaled_jpeg` compares with the exact path:""")
+    page.bullets(*findings)
+    page.text(f"""The twelve {LARGE} are saved at 4:2:0 and quality 90. Each is a mosaic of 64
+        ordinary photos, so it has more fine detail than a camera's. Few of the ordinary photos are
+        scaled at all, since that takes a crop of at least twice the output's width and height. The
+        times are for a sample, over {rounds} rounds. {small_set()}""")
+    heads = ["photos", "recipe", "when", "exact, ms", "scaled, ms", "speed-up"]
     page.table(heads, rows)
     page.text("""The error is the difference from the exact path's pixels for the same crops, on the
         scale from 0 to 255.""")

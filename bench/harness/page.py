@@ -11,7 +11,7 @@ from .prose import MODELLED
 from .record import Record
 from .summary import write_summary
 from .targets import Bound, Target
-from .versions import build_versions
+from .versions import build_versions, wheel_versions
 
 ORIGIN = """`{command}` writes this page. The overview
 [explains its terms](../performance.md#how-to-read-the-pages), and lists
@@ -26,6 +26,7 @@ class Page:
         options: argparse.Namespace,
         *,
         modelled: bool = False,
+        wheel: bool = False,
         isa: str = "",
     ) -> None:
         facts = {"date": datetime.date.today().isoformat()}
@@ -34,7 +35,7 @@ class Page:
         facts["system"] = machine.system()
         if "photos" in options:
             facts["photos"] = photos.describe(options.photos)
-        facts |= build_versions("arm" if modelled else "release")
+        facts |= wheel_versions() if wheel else build_versions("arm" if modelled else "release")
         architecture = None if modelled else machine.ARCHITECTURE
         self.record = Record(name, title, options.command, architecture, facts)
         self.print_only: bool = options.print_only

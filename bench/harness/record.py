@@ -17,8 +17,6 @@ class Record:
     facts: dict[str, str]
     # For the headline table.
     figures: dict[str, float] = field(default_factory=dict)
-    # For the headline chart: a time over Lanefeed's, and whether it gives Pillow's bytes.
-    bars: dict[str, tuple[float, bool]] = field(default_factory=dict)
     # For each recipe and contender, its images a second in every round.
     rates: dict[str, dict[str, list[float]]] = field(default_factory=dict)
 

@@ -43,17 +43,16 @@ def method(rounds: int) -> str:
         and then {WARM_EPOCHS} warm ones. A time is the whole process's CPU time for a sample."""
 
 
-def add_speed_ups(page: Page, name: str, runs: dict[str, list[list[float]]]) -> list[float]:
+def add_speed_ups(page: Page, runs: dict[str, list[list[float]]]) -> list[float]:
     """A table of the runs of "stock" and "ours". Returns the first and the warm speed-up."""
     theirs = [run[0] for run in runs["stock"]]
     rows, speed_ups = [["PyTorch's", with_quartiles(theirs, 0, scale=1e6), ""]], []
-    for part, (epoch, when) in enumerate([("first", "in the first epoch"), ("later", "warm")]):
+    for part, when in enumerate(["in the first epoch", "warm"]):
         seconds = [run[part] for run in runs["ours"]]
         within = ratios(theirs, seconds)
         times = with_quartiles(seconds, 0, scale=1e6)
         rows.append([f"Lanefeed's, {when}", times, speed_up(within)])
         speed_ups.append(median(within))
-        page.record.figures[f"{name}, {epoch}"] = speed_ups[-1]
     page.table(["loader", "µs a sample", "speed-up"], rows)
     return speed_ups
 

@@ -1,5 +1,6 @@
 """The versions of what is measured."""
 
+import importlib.metadata
 import json
 import re
 import shlex
@@ -46,6 +47,18 @@ def build_versions(preset: str) -> dict[str, str]:
         "SLEEF": dotted("SLEEF_VERSION_{}", "MAJOR MINOR PATCHLEVEL"),
         "libjpeg-turbo": dotted("LIBJPEG_TURBO_{}", "VERSION"),
     }
+
+
+def wheel_platform() -> str:
+    """Of the wheel that `lanefeed` was installed from, such as manylinux_2_28_x86_64."""
+    about = importlib.metadata.distribution("lanefeed").read_text("WHEEL") or ""
+    tag = re.search(r"^Tag: .*-(.+)$", about, re.MULTILINE)
+    return tag[1] if tag else "unknown"
+
+
+def wheel_versions() -> dict[str, str]:
+    """A manylinux wheel has its own compiler and libraries, so the build's do not apply."""
+    return {"Lanefeed": importlib.metadata.version("lanefeed"), "wheel": f"`{wheel_platform()}`"}
 
 
 def torchvision_versions() -> dict[str, str]:

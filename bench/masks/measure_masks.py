@@ -105,7 +105,7 @@ def add_speed(page: Page, pairs: Path, rounds: int) -> None:
         and a `tv_tensors.Mask`. `lanefeed.Loader` has one worker thread. Each of the {rounds}
         rounds makes a new Lanefeed loader, and times its first epoch and then {WARM_EPOCHS} warm
         ones. A time is the whole process's CPU time for an image and its mask.""")
-    _, warm = add_speed_ups(page, "segmentation", runs)
+    _, warm = add_speed_ups(page, runs)
     page.target("An image and its mask, warm, over PyTorch's", "at least", 5, "×", warm)
     add_shares(page, STAGES, stages)
 

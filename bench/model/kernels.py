@@ -175,7 +175,6 @@ def main() -> None:
         page.heading(core)
         add_table(page, resizes[core])
         add_table(page, others[core])
-        page.record.figures[core] = over_chosen(next(iter(resizes[core].values())), "Pillow")
     add_targets(page, resizes, others)
     page.publish()
 

@@ -101,9 +101,6 @@ def add_results(page: Page, rows: list[Row], rounds: int, absent: list[str]) -> 
             ["", *(row.kind for row in group)],
             ([name, *(cell(name, row.results.get(name)) for row in group)] for name in names),
         )
-    for name, result in rows[0].antialiased().items():
-        page.record.figures[name] = result.ratio
-        page.record.bars[name] = (result.ratio, not result.differing)
 
 
 def over(rows: Sequence[Row], *peers: str) -> dict[str, float]:

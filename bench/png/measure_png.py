@@ -1,7 +1,5 @@
 """Times the train recipe on photos that are stored as PNGs, on one thread."""
 
-import importlib.metadata
-import re
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -18,7 +16,7 @@ from harness.scratch import kept
 from harness.torch_loaders import BATCH_SIZE, sample_seconds, stock
 from harness.torchvision_peers import pillow_dataset
 from harness.transforms import train
-from harness.versions import torchvision_versions
+from harness.versions import torchvision_versions, wheel_platform
 from PIL import Image
 from torchvision.datasets import ImageFolder
 
@@ -26,13 +24,6 @@ import lanefeed.torch
 
 MANYLINUX = "manylinux_2_28"
 FLOATS = "normalized float32"
-
-
-def wheel_platform() -> str:
-    """Of the wheel that `lanefeed` was installed from, such as manylinux_2_28_x86_64."""
-    about = importlib.metadata.distribution("lanefeed").read_text("WHEEL") or ""
-    tag = re.search(r"^Tag: .*-(.+)$", about, re.MULTILINE)
-    return tag[1] if tag else "unknown"
 
 
 def save_as_pngs(photos: list[Path], folder: Path) -> None:
@@ -88,11 +79,8 @@ def main() -> None:
         )
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    page = Page("png", "PNG photos against torchvision", options)
+    page = Page("png", "PNG photos against torchvision", options, wheel=True)
     page.record.facts |= torchvision_versions()
-    # These describe the build from source, which is not what runs here.
-    for fact in ("compiler", "Highway", "SLEEF", "libjpeg-turbo"):
-        del page.record.facts[fact]
     photos = jpegs(options.photos)[: options.count]
     folder = BUILD / "bench-png" / f"{fingerprint(options.photos)}-{len(photos)}"
     page.text(small_set())

@@ -118,7 +118,6 @@ def add_ways(page: Page, photos: Path, rounds: int, steps: int) -> None:
     page.target(
         "Lanefeed's DataLoader with no index hit, over PyTorch's", "at least", 2.3, "×", over[COLD]
     )
-    page.record.figures |= {"cold": over[COLD], "warm": over[WARM]}
 
 
 def add_against_cpp(page: Page, photos: Path, pairs: int) -> None:
@@ -141,7 +140,8 @@ def add_against_cpp(page: Page, photos: Path, pairs: int) -> None:
 
 def main() -> None:
     parser = Parser("python", __doc__, rounds=3, photos=True)
-    parser.add_count("--steps", 30, "timed steps in each run of the loop")
+    # Each of PyTorch's workers starts on a batch before the clock does, so each needs many.
+    parser.add_count("--steps", 15 * max(CPUS, 2), "timed steps in each run of the loop")
     parser.add_count("--pairs", 19, "turns against the C++ loader")
     options = parser.parse()
 

@@ -71,7 +71,9 @@ def parse() -> argparse.Namespace:
 
 def main() -> None:
     options = parse()
-    page = Page("recipes", "Real recipes, beside PyTorch's DataLoader and the peers", options)
+    page = Page(
+        "recipes", "Real recipes, beside PyTorch's DataLoader and the peers", options, wheel=True
+    )
     print("gathering distinct photos, which are made once", file=sys.stderr)
     photos = distinct_photos(options.photos, options.megabytes * 10**6)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the workers are killed

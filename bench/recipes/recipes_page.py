@@ -132,7 +132,5 @@ def fill_page(
 
     page.record.figures[GIGABYTES] = size = photos.size / 1e9
     page.target("The distinct files", "at least", LEAST_MEGABYTES / 1e3, " GB", size)
-    for fact in ("compiler", "Highway", "SLEEF", "libjpeg-turbo"):  # which are not the wheel's
-        del page.record.facts[fact]
     for library in entrants:
         page.record.facts |= library.versions

@@ -82,11 +82,8 @@ def add_peers(page: Page, seconds: dict[str, list[float]], ours: Lanefeed, index
         page.text("DALI was left out, by `--no-dali`.")
 
     warm = "A sample with a warm index, over"
-    page.record.bars["Lanefeed, warm index"] = (1, True)
     for name in peers:
         page.target(f"{warm} {name}", "at least", TARGETS[name], "×", over[name])
-        page.record.figures[name] = over[name]
-        page.record.bars[name] = (over[name], name == PILLOW)
     for name, least in OFF_TARGETS.items():
         without = median(ratios(peers[name], seconds[OFF]))
         page.target(f"A sample with no index, over {name}", "at least", least, "×", without)
@@ -95,14 +92,15 @@ def add_peers(page: Page, seconds: dict[str, list[float]], ours: Lanefeed, index
 
 
 def add_epochs(page: Page, ours: Lanefeed, cases: list[str]) -> None:
-    rows = []
+    rows, first = [], {}
     for case in cases:
         cells = [case]
-        for number, when in enumerate(("first", "later")):
+        for number in (0, 1):
             off, on = (ours.epochs(case, index, number) for index in ("off", "memory"))
             cells += [f"{median(runs) * 1e6:,.0f}" for runs in (off, on)]
             cells.append(speed_up(ratios(off, on)))
-            page.record.figures[f"{case}, {when}"] = median(ratios(off, on))
+            if number == 0:
+                first[case] = 1 / median(ratios(off, on))
         rows.append(cells)
     page.heading("The first epoch and later ones")
     page.text("""Each row names a recipe, and gives Lanefeed's µs a sample in a new process's first
@@ -115,7 +113,6 @@ def add_epochs(page: Page, ours: Lanefeed, cases: list[str]) -> None:
         colour at half the resolution. The white-backed images (an object on white, as in a shop)
         and the flat ones (like a clear sky) are generated, from 500×375 to 1500×1000 pixels. They
         are mostly blank, which is where libjpeg-turbo is fastest.""")
-    first = {case: 1 / page.record.figures[f"{case}, first"] for case in cases}
     page.target("The first epoch's time, over that with no index", "at most", 1, "×", first)
 
 

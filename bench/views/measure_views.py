@@ -30,7 +30,7 @@ def add_speed(page: Page, photos: Path, rounds: int) -> None:
         photo, which are crops that are augmented separately, with colour jitter and torchvision's
         blur. Two have 224 pixels a side, and eight have 96. A sample is all ten.""")
     page.text(method(rounds))
-    first, warm = add_speed_ups(page, "DINOv2", runs)
+    first, warm = add_speed_ups(page, runs)
     page.target("DINOv2's views, in the first epoch, over PyTorch's", "at least", 8, "×", first)
     page.target("DINOv2's views, warm, over PyTorch's", "at least", 10, "×", warm)
     add_shares(page, STAGES, stages)
