@@ -32,9 +32,11 @@ def around(centre: float, reach: float) -> Any:
     return fn.random.uniform(range=[centre - reach, centre + reach])
 
 
-def random_crop(files: Any, size: int, kernel: Any = types.INTERP_LINEAR) -> Any:
+def flipped_crop(files: Any, size: int, kernel: Any = types.INTERP_LINEAR) -> Any:
+    """With the flip, which costs least within the resize."""
     crops = fn.decoders.image_random_crop(files, random_area=[0.08, 1.0])
-    return fn.resize(crops, size=[size, size], interp_type=kernel)
+    flip = fn.random.coin_flip()
+    return fn.resize_crop_mirror(crops, size=[size, size], interp_type=kernel, mirror=flip)
 
 
 def jitter(images: Any, saturation: float, **more: Any) -> Any:
@@ -59,13 +61,8 @@ def normalize(images: Any, **flip: Any) -> Any:
     return fn.crop_mirror_normalize(images, mean=MEAN, std=DEVIATION, output_layout="CHW", **flip)
 
 
-def flip_and_normalize(images: Any) -> Any:
-    """In one pass. The augmentations have no left or right, so the flip can follow them."""
-    return normalize(images, mirror=fn.random.coin_flip())
-
-
 def train(files: Any) -> list[Any]:
-    return [flip_and_normalize(random_crop(files, 224))]
+    return [normalize(flipped_crop(files, 224))]
 
 
 def evaluation(files: Any) -> list[Any]:
@@ -77,20 +74,20 @@ def evaluation(files: Any) -> list[Any]:
 
 
 def timm(files: Any) -> list[Any]:
-    return [flip_and_normalize(jitter(random_crop(files, 224), 0.4))]
+    return [normalize(jitter(flipped_crop(files, 224), 0.4))]
 
 
 def deit(files: Any) -> list[Any]:
-    images = random_crop(files, 224, types.INTERP_CUBIC)
+    images = flipped_crop(files, 224, types.INTERP_CUBIC)
     for _ in range(2):
         if chance(0.5):  # as in timm, whose magnitude of 9 in 10 is DALI's 27 in 30
             images = rand_augment.rand_augment(images, n=1, m=27)
-    return [flip_and_normalize(erase(images, 0.25))]
+    return [normalize(erase(images, 0.25))]
 
 
 def torchvision(files: Any) -> list[Any]:
-    images = trivial_augment.trivial_augment_wide(random_crop(files, 176), fill_value=0)
-    return [flip_and_normalize(erase(images, 0.1))]
+    images = trivial_augment.trivial_augment_wide(flipped_crop(files, 176), fill_value=0)
+    return [normalize(erase(images, 0.1))]
 
 
 def view(photos: Any, size: int, area: list[float], blur: float, solarize: float = 0) -> Any:
@@ -106,7 +103,7 @@ def view(photos: Any, size: int, area: list[float], blur: float, solarize: float
     if solarize and chance(solarize):
         table = [min(level, 255 - level) for level in range(256)]
         images = fn.lookup_table(images, keys=list(range(256)), values=table, dtype=types.UINT8)
-    return flip_and_normalize(images)
+    return normalize(images, mirror=fn.random.coin_flip())
 
 
 def dinov2(files: Any) -> list[Any]:

@@ -7,7 +7,7 @@ import sys
 import time
 
 from nvidia import dali
-from with_dali import random_crop
+from with_dali import flipped_crop
 
 BATCH_SIZE = 50
 
@@ -28,10 +28,7 @@ def main() -> None:
         files, _ = dali.fn.readers.file(file_root=sys.argv[1], shuffle_after_epoch=True, name="set")
         pipeline.set_outputs(
             dali.fn.crop_mirror_normalize(
-                random_crop(files, 224),
-                mirror=dali.fn.random.coin_flip(),
-                dtype=dali.types.UINT8,
-                output_layout="CHW",
+                flipped_crop(files, 224), dtype=dali.types.UINT8, output_layout="CHW"
             )
         )
     pipeline.build()
