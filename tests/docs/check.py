@@ -19,6 +19,9 @@ BUILD = ROOT / "build/release"
 LOAD = BUILD / "bin/lanefeed-load"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FLAG_PAGES = ("bottlenecks", "data", "images", "seek-index")
+TASK_PAGES = ("own-loader", "timm", "hugging-face", "webdataset")
+TASK_PAGES += ("views", "masks", "torchrun", "graviton")
+LINK_TO = re.compile(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)")
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 # A block that includes no header of ours follows one that did.
@@ -91,7 +94,8 @@ def check_shell(code, folder):
         if words[:1] == ["lanefeed-load"]:
             words[:1] = ["./dev", "run"]
         if words[:2] == ["./dev", "run"] and "[" not in line:
-            run([LOAD, *words[2:]], folder)
+            brief = ["--sweep-seconds", "0.01"] if "--sweep" in words else []
+            run([LOAD, *words[2:], *brief], folder)
 
 
 def anchors(page):
@@ -101,13 +105,37 @@ def anchors(page):
 
 def check_references(page):
     prose = FENCE.sub("", page.read_text())
-    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+    for name, anchor in LINK_TO.findall(prose):
         target = page.parent / name if name else page
         assert target.exists(), f"there is no {name}"
         assert not anchor or anchor in anchors(target), f"{target.name} has no #{anchor}"
     folders = "include|tests|bench|tools|python|cmake|scripts|examples|toolchains"
     for path in re.findall(rf"`((?:{folders})/[a-z0-9_/.-]*)[` ]", prose):
         assert (ROOT / path).exists(), f"there is no {path}"
+
+
+def check_every_page_is_reachable():
+    reached = [ROOT / "README.md"]
+    for page in reached:
+        for name, _ in LINK_TO.findall(FENCE.sub("", page.read_text())):
+            target = (page.parent / name).resolve()
+            if target in PAGES and target not in reached:
+                reached.append(target)
+    lost = [str(page.relative_to(ROOT)) for page in PAGES if page not in reached]
+    assert not lost, f"no links lead from here to {', '.join(lost)}"
+
+
+def check_whole_example(page):
+    """A task page's first C++ or Python is a whole program, and so one that a suite runs.
+
+    This file runs each C++ block that has a main(). tests/python sees to it that each Python block
+    is run, and a page's first one has no earlier block to take its imports or variables from.
+    """
+    marks = {"cpp": r"^int main\(", "python": r"^(import|from) lanefeed\b"}
+    blocks = [block for block in FENCE.findall(page.read_text()) if block[0] in marks]
+    assert blocks, "it has no example"
+    language, code = blocks[0]
+    assert re.search(marks[language], code, re.MULTILINE), "its first example is no whole program"
 
 
 def check_flags(page, known):
@@ -118,6 +146,9 @@ def check_flags(page, known):
 
 def checks(folder):
     flags = set(re.findall(r"--[a-z-]+", run([LOAD, "--help"], folder)))
+    yield "README.md", check_every_page_is_reachable
+    for stem in TASK_PAGES:
+        yield f"docs/{stem}.md", partial(check_whole_example, ROOT / f"docs/{stem}.md")
     for page in PAGES:
         name, text = page.relative_to(ROOT), page.read_text()
         yield name, partial(check_references, page)
