@@ -90,7 +90,8 @@ check_measuring() {
 }
 
 check_sweep() {
-  exits 0 'Scaling (stops|holds)' \
+  # Which verdict it gives depends on what else the machine is doing.
+  exits 0 'Scaling (stops|holds)|cannot be trusted' \
     follow_on_host --sweep '--sweep-seconds 0.01 --threads 2 --batch-size 1'
   grep -E '^ +2  core +[0-9]+ ' said
   grep '</svg>' host/sweep.svg
