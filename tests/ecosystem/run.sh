@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the examples of `accelerate` with the real timm, torchvision, pandas, Hugging Face, open_clip
 # and WebDataset, and a real S3 server; and the DataLoader on two ranks of Lightning and Accelerate.
-# Arguments go to pytest.
+# It also runs the manual's scripts that need those. Arguments go to pytest.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 source "$root/scripts/python-package.sh"

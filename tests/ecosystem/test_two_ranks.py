@@ -2,13 +2,11 @@
 
 import json
 import os
-import re
 from pathlib import Path
 
 import framework_job
 import lightning
 import pytest
-import torch
 from lightning.fabric.utilities.seed import pl_worker_init_function
 from support import make_folder, run_on_loopback
 from torch.utils import data
@@ -40,22 +38,6 @@ def test_the_ranks_shares_are_disjoint_and_cover_the_data(photos, tmp_path, fram
         # Fabric shuffles only if `loader.sampler` does, and beside a batch sampler it does not.
         orders = 1 if (framework, name) == ("fabric", "batch_sampler") else len(epochs)
         assert len({frozenset(share) for share in epochs}) == orders, name
-
-
-@pytest.mark.parametrize("section", ["torchrun", "Lightning", "Hugging Face Accelerate"])
-def test_the_manuals_script_runs(section, tmp_path, monkeypatch):
-    """These blocks are marked `py`, so that tests/python leaves them to a real launcher."""
-    page = (Path(__file__).parents[2] / "docs" / "data-loader.md").read_text(encoding="utf-8")
-    script = re.search(f"### {section}\n.*?```py\n(.*?)```", page, re.DOTALL)[1]
-    (tmp_path / "train.py").write_text(script)
-    make_folder(tmp_path / "imagenet" / "train")
-    monkeypatch.chdir(tmp_path)
-    run_on_loopback("train.py", torchrun=section != "Lightning")
-    if section == "torchrun":
-        assert torch.load("checkpoint.pt")["epoch"] == 3
-        (tmp_path / "train.py").write_text(script.replace("first_epoch, 3", "first_epoch, 4"))
-        run_on_loopback("train.py", torchrun=True)
-        assert torch.load("checkpoint.pt")["loader"]["epoch"] == 4
 
 
 @pytest.mark.usefixtures("own_environment")

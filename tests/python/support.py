@@ -68,14 +68,19 @@ def start_script(code, *arguments):
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
-def run_on_loopback(*command, torchrun=False):
-    """Runs a Python script that forms a process group, and fails if it does."""
+def loopback_group():
+    """The environment variables that keep a process group on loopback, on a free port."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = str(probe.getsockname()[1])
+    return {"GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port}
+
+
+def run_on_loopback(*command, torchrun=False):
+    """The output of a Python script that forms a process group. Fails if the script does."""
+    group = loopback_group()
     launcher = "-m torch.distributed.run --nnodes=1 --nproc-per-node=2 --master-addr=127.0.0.1"
-    launch = [*launcher.split(), f"--master-port={port}"] if torchrun else []
-    group = {"GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port}
+    launch = [*launcher.split(), f"--master-port={group['MASTER_PORT']}"] if torchrun else []
     process = subprocess.Popen(
         [sys.executable, *launch, *command],
         env=os.environ | group,
@@ -85,6 +90,7 @@ def run_on_loopback(*command, torchrun=False):
     )
     status, output, _ = finish(process, 600)
     assert status == 0, output
+    return output
 
 
 def finish(process, seconds=60):

@@ -1,21 +1,18 @@
 """Runs the manual's Python. A page's blocks run in order, and share their variables."""
 
 import json
-import re
 import tarfile
-import textwrap
 from pathlib import Path
 
 import pytest
+from manual import ROOT, TASK_PAGES, blocks
 from PIL import Image
 from support import encode, make_folder, noise
 
-ROOT = Path(__file__).resolve().parents[2]
-BLOCK = re.compile(r"^( *)```python\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 PAGES = [
     str(page.relative_to(ROOT))
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-    if "```python" in page.read_text(encoding="utf-8")
+    if "```python" in page.read_text(encoding="utf-8") and page.name not in TASK_PAGES
 ]
 
 
@@ -52,11 +49,8 @@ def test_a_pages_code_runs(page: str, tmp_path: Path, monkeypatch: pytest.Monkey
     make_list_and_shards(tmp_path)
     monkeypatch.chdir(tmp_path)
 
-    text = (ROOT / page).read_text(encoding="utf-8")
-    blocks = list(BLOCK.finditer(text))
-    assert len(blocks) == text.count("```python")
+    codes = [code for _, code in blocks(ROOT / page)]
+    assert len(codes) == (ROOT / page).read_text(encoding="utf-8").count("```python")
     variables = {"__name__": "__main__"}
-    for block in blocks:
-        # So that a traceback gives the page's own line numbers.
-        code = "\n" * text.count("\n", 0, block.start(2)) + textwrap.dedent(block[2])
+    for code in codes:
         exec(compile(code, ROOT / page, "exec"), variables)
