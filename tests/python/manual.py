@@ -42,7 +42,7 @@ def run(page, heading, variables=None, *, with_lanefeed=True):
 
 
 def run_the_check(page, variables, capsys):
-    """The page's check must find the samples the same, and print what the page says that it does."""
+    """The page's check must find the samples the same, and print what the page shows."""
     heading = "Checking that it worked"
     capsys.readouterr()
     run(page, heading, variables)
