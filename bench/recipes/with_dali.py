@@ -14,7 +14,8 @@ NOTES = """DALI runs wholly on the CPU, with a thread for each CPU, which is not
     for DINOv2, whose views share one decode), resizes with antialiasing, and hands over its batches
     without a copy. Its own operators stand in for the augmentations, so its pixels differ from
     Pillow's: colour jitter is one pass of `color_twist`, RandAugment has a fixed magnitude and
-    linear interpolation, and erasing fills with the mean colour, never with noise."""
+    linear interpolation, and erasing fills with the mean colour, never with noise. Its threads wait
+    for one another after each operator, so it may do better with larger batches."""
 MEAN = [255 * value for value in (0.485, 0.456, 0.406)]
 DEVIATION = [255 * value for value in (0.229, 0.224, 0.225)]
 

@@ -21,7 +21,8 @@ NOTES = """FFCV cannot read a folder of images: it needs them converted into one
     training data. It runs as its tuning guide advises for data that fits in memory, with a thread
     for each CPU, and leaves its batches in channels-last order, which spares it a transposition.
     Its resize is OpenCV's `INTER_AREA`, so its pixels differ from Pillow's. It has no RandAugment,
-    TrivialAugment, hue or blur, so it runs only three of the recipes."""
+    TrivialAugment, hue or blur, so it runs only three of the recipes. Its threads wait for one
+    another after each step, so it may do better with larger batches."""
 FILE = "photos.beton"
 DEFAULT_PAGE_SIZE = 8 << 20
 
