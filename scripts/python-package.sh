@@ -21,6 +21,14 @@ use_python_package() {
   export PYTHONPATH=$site/lanefeed:$site/others:$site/timm
 }
 
+# The same, but the wheel of this checkout is the manylinux one that users install.
+use_manylinux_package() {
+  local python
+  python=$("$root/dev" python -c 'import sys; print(sys.executable)')
+  LANEFEED_WHEEL=${LANEFEED_WHEEL:-$(PYTHON=$python "$root/dev" wheel)}
+  use_python_package
+}
+
 # Call it after use_python_package. It adds the other libraries of tests/ecosystem/.
 use_ecosystem() {
   local site=$root/build/python-package/ecosystem requirements=$root/tests/ecosystem/requirements.txt

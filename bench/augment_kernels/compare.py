@@ -48,8 +48,8 @@ A number after a kernel's name is its factor. The last two columns give the shar
 values that differ from the reference's."""
 LIMITED = """A histogram takes one store for each byte, in Lanefeed as in Pillow, and equalize is
 mostly a histogram. A warp that takes the nearest pixel has two loads and a store for each pixel in
-both. So these gain the least. torchvision's blur of sigma 1 has weights so small that they are
-denormal floats, which some CPUs multiply very slowly, so that speed-up depends much on the CPU."""
+both. So these have the least to gain. Some weights of torchvision's blur of sigma 1 are denormal
+floats, which some CPUs multiply very slowly, so that row's speed-up depends much on the CPU."""
 
 Job = Callable[[], Any]
 

@@ -84,7 +84,9 @@ def add_scaled(page: Page, options: argparse.Namespace) -> None:
     page.text(f"""The twelve {LARGE} are saved at 4:2:0 and quality 90. Each is a mosaic of 64
         ordinary photos, so it has more fine detail than a camera's. Few of the ordinary photos are
         scaled at all, since that takes a crop of at least twice the output's width and height. The
-        times are for a sample, over {rounds} rounds. {small_set()}""")
+        table has the time for a sample, over {rounds} rounds.
+
+        {small_set()}""")
     heads = ["photos", "recipe", "when", "exact, ms", "scaled, ms", "speed-up"]
     page.table(heads, rows)
     page.text("""The error is the difference from the exact path's pixels for the same crops, on the

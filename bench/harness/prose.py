@@ -11,8 +11,8 @@ simulated core estimates the cycles of the real aarch64 program.
 
 def small_set(threads: str = "one thread") -> str:
     """For a page whose speed-ups are not those of a training job."""
-    return f"""This page times {threads} on a small set of photos, which the CPU's caches may hold.
-    For the speed of a whole job, on a large set and at default settings, see
+    return f"""These times are for {threads}, on a small set of photos that the CPU's caches may
+    hold. For the speed of a whole job, on a large set and at default settings, see
     [the training recipes](recipes.md)."""
 
 

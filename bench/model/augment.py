@@ -27,8 +27,8 @@ last column has their thousands of instructions, with NEON."""
 LIMITED = """Some kernels gain little, for these reasons. A histogram stores a counter for each
 byte, and a nearest warp loads and stores each pixel, much as Pillow does. A table takes four wide
 look-ups for 16 bytes. Pillow's conversion to grey is vector code too. The model of the Kunpeng 920
-multiplies integers on one pipe only, which limits its blends. Pillow's blur and the bilinear warps
-are limited by the number of their vector instructions."""
+multiplies integers on one pipe only, which limits its blends. Lanefeed's box blur, which
+gives Pillow's blur, and its bilinear warps are limited by their number of vector instructions."""
 
 # The cycles on each core, and then the instructions.
 Cost = dict[str, float]

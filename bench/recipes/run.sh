@@ -5,8 +5,6 @@ source "$(dirname "$0")/../../scripts/common.sh"
 source "$root/scripts/python-package.sh"
 
 build release lanefeed-load
-python=$("$root/dev" python -c 'import sys; print(sys.executable)')
-LANEFEED_WHEEL=${LANEFEED_WHEEL:-$(PYTHON=$python "$root/dev" wheel)}
-use_python_package
+use_manylinux_package
 export PYTHONPATH=$root/bench:$PYTHONPATH
 exec "$root/dev" python "$root/bench/recipes/measure_recipes.py" "$@"
