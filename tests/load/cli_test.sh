@@ -85,6 +85,7 @@ has err 'skipped data/dogs/a"'
 head -c 3000 sheet.jpg >data/cats/cut.jpg
 { cat data/cats/cut.jpg && printf '\xff\xd9'; } >data/cats/holed.jpg
 expect 1 'samples    8: 6 load, 2 bad' --check data --threads 3
+has out 'classes    2: cats, dogs'
 has out 'bad        data/cats/cut.jpg: the JPEG is cut short'
 has out 'bad        data/dogs/a"\x09'
 has out 'damaged    data/cats/holed.jpg'

@@ -34,6 +34,17 @@ std::string on_one_line(const std::string& text) {
   return line;
 }
 
+// The names show at once if the wrong folder was given, such as the parent of train and val.
+void print_classes(const std::vector<std::string>& classes) {
+  constexpr std::size_t most = 5;
+  if (classes.empty()) return;
+  std::printf("classes    %zu", classes.size());
+  for (std::size_t i = 0; i < classes.size() && i < most; ++i) {
+    std::printf("%s %s", i == 0 ? ":" : ",", on_one_line(classes[i]).c_str());
+  }
+  std::puts(classes.size() > most ? ", ..." : "");
+}
+
 void print_text(const lf::Catalog& catalog, const lf::CheckResult& result) {
   for (const lf::BadSample& sample : result.bad) {
     std::printf("bad        %s: %s\n", on_one_line(sample.name).c_str(), sample.cause.c_str());
@@ -50,7 +61,7 @@ void print_text(const lf::Catalog& catalog, const lf::CheckResult& result) {
     std::printf("           %zu of those that load are damaged, and may have some wrong pixels\n",
                 result.damaged.size());
   }
-  if (!catalog.classes().empty()) std::printf("classes    %zu\n", catalog.classes().size());
+  print_classes(catalog.classes());
   if (result.unlabelled > 0) std::printf("no label   %zu\n", result.unlabelled);
   if (catalog.left_out() > 0) {
     std::printf("left out   %zu, which are hidden or not images\n", catalog.left_out());
