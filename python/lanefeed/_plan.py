@@ -102,7 +102,8 @@ class Plan:
 
         They are cut to the image after each crop, pad and warp, unless `clamp` is false. A box that
         is cropped away keeps its row, with no width or no height. Raises ArgumentError for another
-        shape than (N, 4), and past a Lambda that may move pixels.
+        shape than (N, 4), past a Lambda that may move pixels, and for a box that is not finite, or
+        whose right or bottom is less than its left or top.
         """
         if getattr(getattr(boxes, "format", None), "name", "XYXY") != "XYXY":
             raise ArgumentError("the boxes must have the format XYXY: convert them first")

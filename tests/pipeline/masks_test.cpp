@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "lanefeed/kernels.hpp"
@@ -131,6 +132,21 @@ TEST_CASE("a Lambda must say what it does with a mask") {
                     follow(plan_of(lf::RandomVerticalFlip(1)), ids)));
   const lf::Lambda shrink("shrink", lf::Size{2, 2}, [](auto, auto, lf::Rng) {});
   CHECK_REFUSED(lf::Step(shrink.on_mask(lf::OnMask::skip)), "cannot skip");
+}
+
+TEST_CASE("a box that is not two finite corners in order is refused, and no box changes") {
+  const lf::Plan plan = lf::Pipeline{lf::CenterCrop(200)}.plan({500, 400}, lf::Rng(0));
+  const float infinite = std::numeric_limits<float>::infinity();
+  const float unknown = std::numeric_limits<float>::quiet_NaN();
+  for (const lf::Box bad : {lf::Box{300, 20, 50, 40}, lf::Box{3, 200, 50, 40},
+                            lf::Box{0, 0, infinite, 9}, lf::Box{0, unknown, 9, 9}}) {
+    std::vector<lf::Box> boxes = {{160, 110, 160, 110}, bad};
+    CHECK_REFUSED(plan.map_boxes(boxes), "box 1 is (");
+    CHECK(boxes[0].left == 160);
+    boxes.pop_back();
+    plan.map_boxes(boxes);
+    CHECK(boxes[0].left == 10);
+  }
 }
 
 TEST_CASE("a pipeline that decodes ids does not blend or recolour them") {

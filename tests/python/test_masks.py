@@ -242,6 +242,8 @@ def test_boxes_are_rows_of_four():
     for bad in ([1, 2, 3, 4], [[1, 2, 3]], [[1, 2, 3, 4], [1]], centred):
         with pytest.raises(lf.ArgumentError, match="the boxes must"):
             plan.map_boxes(bad)
+    with pytest.raises(lf.ArgumentError, match=r"box 0 is \(300, 200, 50, 40\).*width, height"):
+        plan.map_boxes([[300, 200, 50, 40]])
 
 
 def test_a_mask_is_in_the_orientation_that_the_pipeline_sees():

@@ -50,7 +50,8 @@ class Plan {
   Box map(Rect rect) const = delete;
 
   /// Maps each of `boxes` in place, as torchvision's transforms.v2 do. A box that is cropped away
-  /// is left with no width or no height. Throws ArgumentError past a Lambda that may move pixels.
+  /// is left with no width or no height. Throws ArgumentError past a Lambda that may move pixels,
+  /// and for a box that is not finite, or whose right or bottom is less than its left or top.
   void map_boxes(Span<Box> boxes, Clamping clamping = Clamping::each_step) const;
 
   /// Runs on `window`, which holds just `source_window()` of the image.

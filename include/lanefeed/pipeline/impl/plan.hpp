@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <utility>
@@ -45,6 +47,17 @@ LANEFEED_INLINE Box Plan::map(Box box) const {
 }
 
 LANEFEED_INLINE void Plan::map_boxes(Span<Box> boxes, Clamping clamping) const {
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    const auto left = static_cast<double>(boxes[i].left);
+    const auto top = static_cast<double>(boxes[i].top);
+    const auto right = static_cast<double>(boxes[i].right);
+    const auto bottom = static_cast<double>(boxes[i].bottom);
+    if (left <= right && top <= bottom && std::isfinite(right - left + bottom - top)) continue;
+    detail::fail<ArgumentError>(
+        "box %zu is (%g, %g, %g, %g): a box is its corners, as finite (left, top, right, bottom), "
+        "and not (x, y, width, height)",
+        i, left, top, right, bottom);
+  }
   detail::map_boxes(ops_, boxes, clamping == Clamping::each_step);
 }
 
