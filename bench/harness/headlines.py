@@ -19,7 +19,8 @@ Records = Mapping[str, Record]
 Rates = Mapping[str, Sequence[float]]
 
 PAGE, ARM_PAGE = "recipes", "arm-samples"
-GIGABYTES = "GB of distinct files"
+# The figure for the size of the photos. "PEER, GB" is that of the files converted for a peer.
+GIGABYTES = "GB"
 # The contenders that are not peers.
 STOCK = "PyTorch's DataLoader"
 LOADER = Epochs("Lanefeed's DataLoader, first epoch", "Lanefeed's DataLoader, warm")
@@ -56,6 +57,16 @@ def accelerate_figures(rates: Rates) -> str:
     return f"{number if warm.endswith(remark) else first}, then {warm}"
 
 
+def conversions(record: Record) -> str:
+    """A sentence for each peer in the table that cannot read the photos as they are."""
+    named = dict.fromkeys(map(fastest_peer, record.rates.values()))
+    return " ".join(
+        f"{peer} first needs them converted into a file of its own, of {size:.1f} GB."
+        for peer in named
+        if (size := record.figures.get(f"{peer}, {GIGABYTES}"))
+    )
+
+
 def recipe_blocks(record: Record, pages: str) -> list[str]:
     rows = []
     for recipe, rates in record.rates.items():
@@ -64,8 +75,9 @@ def recipe_blocks(record: Record, pages: str) -> list[str]:
         rows.append([recipe, *ours, f"{peer}, {figure(rates, peer)}" if peer else ""])
     about = f"""Each figure is a speed-up over {STOCK}, from JPEG files to float32 batches, at
         Lanefeed's default settings. The first two columns are for Lanefeed's own DataLoader, and
-        the third has the same two epochs with `accelerate`. They were timed on
-        {record.figures[GIGABYTES]:.1f} GB of distinct files, on {record.facts["hardware"]}.
+        the third has the same two epochs with `accelerate`. All were timed on
+        {record.figures[GIGABYTES]:.1f} GB of distinct JPEGs. {conversions(record)}
+        The host was {record.facts["hardware"]}.
         [The benchmark's page]({pages}/{PAGE}.md) has the method, the spreads and every peer."""
     heads = ["recipe", "first epoch", "warm", "with `accelerate`", "the fastest peer"]
     return [markdown.table(heads, rows), markdown.paragraph(about)]

@@ -17,14 +17,16 @@ from turns import Worker, first_answers
 HERE = Path(__file__).parent
 # So that no library starts a thread for each CPU within each of its workers.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-# By the name on the command line and in with_NAME.py. peer_python.sh installs the last two.
+# By the name on the command line and in with_NAME.py.
 PEERS = {
     "tensors": "torchvision v2",
     "albumentations": "albumentations",
     "dali": "DALI",
-    "ffcv": "FFCV",
+    "ffcv": "FFCV on JPEGs",
+    "ffcv_raw": "FFCV on raw pixels",
 }
-OWN_PYTHON = ("dali", "ffcv")
+# What peer_python.sh calls the environments of those that have their own.
+OWN_PYTHON = {"dali": "dali", "ffcv": "ffcv", "ffcv_raw": "ffcv"}
 LANEFEED = {
     LOADER.first: "loader_first",
     LOADER.warm: "loader_warm",
@@ -46,6 +48,7 @@ class Library:
     recipes: Sequence[str] = ()
     notes: str = ""
     versions: Mapping[str, str] = field(default_factory=dict)
+    converted_bytes: int = 0
 
     def worker(self, name: str, *arguments: object) -> Worker:
         settings = {"PYTHONPATH": self.path, "NO_ALBUMENTATIONS_UPDATE": "1", **ONE_THREAD}
@@ -59,7 +62,7 @@ class Library:
 def install(key: str, peer: Library) -> bool:
     """Gives the peer its Python or its packages, or else a note of why it was left out."""
     if key in OWN_PYTHON:
-        command = ["bash", str(HERE / "peer_python.sh"), key]
+        command = ["bash", str(HERE / "peer_python.sh"), OWN_PYTHON[key]]
     elif key == "albumentations":
         command = ["bash", str(HERE / "albumentations.sh")]
     else:
@@ -86,13 +89,12 @@ def use_converted_files(library: Library) -> None:
     name = f"{library.photos.name}-{library.module}"
     folder = kept(library.photos.with_name(name), partial(convert, library))
     library.photos = folder / "files"
-    size = 0
     for path in filter(Path.is_file, library.photos.rglob("*")):
         with path.open("rb") as file:  # which brings it into the page cache
-            size += sum(map(len, iter(partial(file.read, 1 << 20), b"")))
+            library.converted_bytes += sum(map(len, iter(partial(file.read, 1 << 20), b"")))
     seconds = float((folder / "seconds").read_text())
     library.notes += f""" Converting these photos took {seconds:,.0f} s, which no rate includes,
-        and gave {size / 1e9:.2f} GB."""
+        and gave {library.converted_bytes / 1e9:.2f} GB."""
 
 
 def libraries(photos: Path, peers: Iterable[str]) -> list[Library]:

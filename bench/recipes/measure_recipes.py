@@ -1,4 +1,4 @@
-"""Times six real recipes on all CPUs, in PyTorch's DataLoader, Lanefeed and four peers."""
+"""Times six real recipes on all CPUs, in PyTorch's DataLoader, Lanefeed and its peers."""
 
 import argparse
 import signal
@@ -16,7 +16,7 @@ from harness.page import Page
 from recipes_page import LEAST_MEGABYTES, RECIPES, fill_page
 from turns import first_answers, measure
 
-LEAST_ROUNDS, LEAST_MILLISECONDS = 5, 1000
+LEAST_ROUNDS, LEAST_MILLISECONDS = 5, 750
 
 
 def check_batches(found: Mapping[str, Any]) -> None:

@@ -134,3 +134,5 @@ def fill_page(
     page.target("The distinct files", "at least", LEAST_MEGABYTES / 1e3, " GB", size)
     for library in entrants:
         page.record.facts |= library.versions
+        if library.converted_bytes:
+            page.record.figures[f"{library.name}, {GIGABYTES}"] = library.converted_bytes / 1e9
