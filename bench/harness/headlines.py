@@ -61,7 +61,7 @@ def conversions(record: Record) -> str:
     """A sentence for each peer in the table that cannot read the photos as they are."""
     named = dict.fromkeys(map(fastest_peer, record.rates.values()))
     return " ".join(
-        f"{peer} first needs them converted into a file of its own, of {size:.1f} GB."
+        f"{peer} first needs the JPEGs converted into a file of its own, of {size:.1f} GB."
         for peer in named
         if (size := record.figures.get(f"{peer}, {GIGABYTES}"))
     )
@@ -76,8 +76,8 @@ def recipe_blocks(record: Record, pages: str) -> list[str]:
     about = f"""Each figure is a speed-up over {STOCK}, from JPEG files to float32 batches, at
         Lanefeed's default settings. The first two columns are for Lanefeed's own DataLoader, and
         the third has the same two epochs with `accelerate`. All were timed on
-        {record.figures[GIGABYTES]:.1f} GB of distinct JPEGs. {conversions(record)}
-        The host was {record.facts["hardware"]}.
+        {record.figures[GIGABYTES]:.1f} GB of distinct JPEGs, made from {record.facts["photos"]}.
+        {conversions(record)} The host was {record.facts["hardware"]}.
         [The benchmark's page]({pages}/{PAGE}.md) has the method, the spreads and every peer."""
     heads = ["recipe", "first epoch", "warm", "with `accelerate`", "the fastest peer"]
     return [markdown.table(heads, rows), markdown.paragraph(about)]

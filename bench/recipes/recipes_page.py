@@ -61,7 +61,7 @@ def add_leads(page: Page) -> None:
         page.text("No peer ran these recipes.")
         return
     page.table(["recipe", "the fastest peer", *leads], rows)
-    page.bullets(*(f"{name}: {standing('It', 'the peer', cases)}" for name, cases in leads.items()))
+    page.bullets(*(f"{name}. {standing('It', 'that peer', each)}" for name, each in leads.items()))
     for name in LOADER:
         lows = {recipe: quartiles(values)[0] for recipe, values in leads[name].items()}
         page.target(f"{name}, over the fastest peer, at the lower quartile", "over", 1, "×", lows)
