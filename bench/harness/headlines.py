@@ -54,7 +54,9 @@ def accelerate_figures(rates: Rates) -> str:
     """A remark that holds for both epochs stands once."""
     first, warm = (lanefeed_figure(rates, name) for name in ACCELERATE)
     number, _, remark = first.partition(" ")
-    return f"{number if warm.endswith(remark) else first}, then {warm}"
+    if remark and remark == warm.partition(" ")[2]:
+        return f"{number}, then {warm.removesuffix(')')} in both)"
+    return f"{first}, then {warm}"
 
 
 def conversions(record: Record) -> str:
