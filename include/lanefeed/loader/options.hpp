@@ -29,7 +29,7 @@ LANEFEED_BEGIN_NAMESPACE
 /// By default the loader uses the pipeline's seek index, or if that has none, one of its own in
 /// memory, which fills as the samples are first loaded.
 struct IndexOptions {
-  /// If false, the loader keeps no index, so each epoch decodes as the first one does.
+  /// If false, there is no index, and libjpeg-turbo decodes every JPEG.
   bool enabled = true;
   /// An index file to use instead, which is the way for several ranks. If it is missing, cut short
   /// or of another version, the loader's constructor builds it, or waits for the rank that does. If

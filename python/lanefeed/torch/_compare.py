@@ -76,7 +76,10 @@ def compare(dataset: Any, samples: int = 64, *, seed: int = 0) -> Comparison:
     if difference and _first_difference(before, _in_child(dataset, samples, seed, False)[0]):
         difference += ", but the original also differs from itself under the same seed"
     elif difference:
-        difference += ". An ImageFolder needs draws='original', and blur='fast' is not exact"
+        difference += (
+            ". That is expected of a plain ImageFolder, unless you give accelerate "
+            "draws='original', and also if you have asked for blur='fast'"
+        )
     return Comparison(
         equal=not difference,
         difference=difference,

@@ -44,7 +44,7 @@ class Ledger:
                 reasons.setdefault(note[1], []).append(note[2])
         native = {note[1] for note in self._notes() if note[0] == "native"}
         return ", ".join(
-            f"{what} ({'; '.join(why)}{'; native otherwise' if what in native else ''})"
+            f"{what} ({'; '.join(why)}{'; on some samples only' if what in native else ''})"
             for what, why in reasons.items()
         )
 

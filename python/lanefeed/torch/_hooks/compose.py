@@ -158,7 +158,7 @@ def _reason(image: Any, result: Any) -> str:
     if not isinstance(result, Image):
         return "takes the pixels out of the image"
     if can_note(image):
-        return "has Pillow or NumPy make its result"
+        return "uses an operation that Lanefeed leaves to Pillow or NumPy"
     return "gets an image that is tiny, already decoded, or neither RGB nor L"
 
 
