@@ -105,7 +105,7 @@ def anchors(page):
 
 def check_references(page):
     prose = FENCE.sub("", page.read_text())
-    for name, anchor in LINK_TO.findall(prose):
+    for name, anchor in LINK_TO.findall(re.sub(r"`[^`]*`", "", prose)):
         target = page.parent / name if name else page
         assert target.exists(), f"there is no {name}"
         assert not anchor or anchor in anchors(target), f"{target.name} has no #{anchor}"
