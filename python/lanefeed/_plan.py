@@ -34,7 +34,7 @@ class Draw:
 class DrawnOp:
     """One thing that the step at place `step` does to a sample, with nothing left to chance.
 
-    The manual's page on the pipeline lists each `name` and its `values`. The sizes are
+    The manual's page on augmentations lists each `name` and its `values`. The sizes are
     (height, width). `interpolation` is that of a resize or a warp, `fill` that of a pad or a warp,
     and `padding_mode` that of a pad. Immutable, so thread-safe.
     """

@@ -10,8 +10,8 @@
 
 LANEFEED_BEGIN_NAMESPACE
 
-/// A step expands into any number of ops, with nothing left to chance. The manual's page on the
-/// pipeline lists the names, and the values of each.
+/// A step expands into any number of ops, with nothing left to chance. The manual's page on
+/// augmentations lists the names, and the values of each.
 struct DrawnOp {
   std::size_t step = 0;   ///< the place in the pipeline of the step that drew it
   std::string_view name;  ///< such as "crop" or "rotate"; the text is never freed
