@@ -113,6 +113,19 @@ check_arm() {
     END { exit bad > 0 || sve < 100 || dot < 10 }'
 }
 
+# Highway's preprocessor checks depend on the caller's CPU flag, and $native tries only this host's.
+check_cpus() {
+  local cpu source=(-E -o /dev/null "$here/work.cpp")
+  for cpu in cortex-a72 tsv110 a64fx neoverse-{n1,v1,n2}; do
+    "${arm[@]}" "${source[@]}" -mcpu="$cpu"
+  done
+  if [[ $native == -march* ]]; then
+    for cpu in x86-64-v{2,3,4} cascadelake icelake-server alderlake sapphirerapids znver3; do
+      g++ -std=c++17 "${flags[@]}" "${source[@]}" -march="$cpu"
+    done
+  fi
+}
+
 # The whole kernel suite, on definitions built with every liberty short of -ffast-math.
 check_flags() {
   local cxx=(g++ -std=c++17 "${flags[@]}")
@@ -146,7 +159,7 @@ if [[ ${1:-} == --one ]]; then
   say "dispatch: $2 passed"
   exit
 fi
-(($#)) || set -- gcc17 clang20 arm flags formats
+(($#)) || set -- gcc17 clang20 arm flags formats cpus
 if [[ " $* " == *" flags "* ]]; then build release test_kernels; fi
 printf '%s\n' "$@" | xargs -n 1 -P "$cpus" bash "$0" --one
 echo "dispatch: $# passed, 0 failed"

@@ -14,4 +14,10 @@
 #include <arm_neon.h>
 #endif
 
+// Without this, Highway 1.0.3 stops with "Logic error" under an -march that has both AVX-512 and
+// AVX-VNNI, such as Sapphire Rapids' or Zen 5's. It only adds to a list that we do not read.
+#if LANEFEED_BUILD_AVX2 && !defined(HWY_WANT_AVX3_DL)
+#define HWY_WANT_AVX3_DL
+#endif
+
 #include <hwy/detect_targets.h>
