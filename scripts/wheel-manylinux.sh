@@ -58,8 +58,8 @@ use_libraries() {
 
   # The shared libpng would load the system's zlib.
   cp -L "$libraries/lib/libpng16.a" "$libraries/lib/libpng-on-ng.a"
-  for part in zlib_on_ng paeth_sse2; do
-    [[ $part != *_sse2 || $1 == x86_64 ]] || continue
+  for part in zlib_on_ng filters_x86; do
+    [[ $part != *_x86 || $1 == x86_64 ]] || continue
     "$gnu-gcc" -O2 -fPIC -Wall -Wextra -Werror -isystem "$libraries/include" \
       -c "$root/toolchains/libpng/$part.c" -o "$libraries/lib/$part.o"
     "$gnu-ar" rs "$libraries/lib/libpng-on-ng.a" "$libraries/lib/$part.o"

@@ -69,8 +69,8 @@ check_native() {
   beside_torch native "$wheel"
   if [[ $(uname -m) == x86_64 ]]; then
     use_libraries x86_64 3.12
-    "$gnu-gcc" -O2 -isystem "$libraries/include" "$here/paeth_test.c" -o paeth_test
-    ./paeth_test
+    "$gnu-gcc" -O2 -isystem "$libraries/include" "$here/filters_test.c" -o filters_test
+    ./filters_test
   fi
 }
 
