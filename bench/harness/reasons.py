@@ -2,12 +2,15 @@
 
 REASONS = {
     "x86 copies": "The flipped forms are bound by instructions where `memcpy` is bound by the "
-    "cache, so they lose most when the core's other thread is busy.",
+    "cache, so they lose most when the core's other thread is busy. Where the CPU has AVX-512, "
+    "`memcpy` may use it, and Lanefeed uses AVX2.",
     "augment kernels": "A histogram takes one store for each byte, as Pillow's does, and equalize "
     "is mostly that. A nearest warp takes two loads and a store for each pixel, and where it only "
     "scales, Pillow is already within a few times of a plain copy.",
     "decoding": "Augmenting takes about a tenth of Lanefeed's time or less, and decoding most of "
     "the rest. A first epoch also skims each whole file for its index, and touches new buffers.",
+    "new buffers": "The first epoch is short, and it touches the batches' buffers for the first "
+    "time. A virtual machine may have to get those pages from its host, at a cost that varies.",
     "x86 lead": "At 1920×1080, cykooz.resizer's bilinear and bicubic are about level with "
     "Lanefeed's. They cut the weights short, so they do not give Pillow's bytes.",
     "shards": "Reading is a small part of a sample's time, so the two are close enough for a "

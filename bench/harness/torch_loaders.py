@@ -40,7 +40,9 @@ def method(rounds: int) -> str:
         batches of {BATCH_SIZE}. PyTorch's stock `DataLoader` works in the main thread, which spares
         it the cost of passing batches between processes. `lanefeed.torch.DataLoader` has one worker
         thread. Each of the {rounds} rounds makes a new Lanefeed loader, and times its first epoch
-        and then {WARM_EPOCHS} warm ones. A time is the whole process's CPU time for a sample."""
+        and then {WARM_EPOCHS} warm ones. A time is the whole process's CPU time for a sample. The
+        first epoch also pays for touching the batches' buffers, which a long epoch would spread
+        over more samples. In a virtual machine that cost varies widely."""
 
 
 def add_speed_ups(page: Page, runs: dict[str, list[list[float]]]) -> list[float]:

@@ -69,7 +69,8 @@ def add_copies(page: Page, runs: Runs) -> None:
     reason = "x86 copies" if ARCHITECTURE == "x86_64" else ""
     if reason:
         page.text("""The flipped forms are limited by their instructions, and `memcpy` by the cache.
-            So they fall further behind when the core's other hardware thread is busy.""")
+            So they fall further behind when the core's other hardware thread is busy. On a CPU with
+            AVX-512, the C library's `memcpy` may also use vectors twice as wide as Lanefeed's.""")
     page.target("Flip and collate, time over `memcpy`'s", "at most", 2, "×", others, reason)
     page.target("Collate to 16-bit floats, time over `memcpy`'s", "at most", 3, "×", halves, reason)
 

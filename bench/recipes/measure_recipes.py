@@ -13,7 +13,8 @@ from harness.arguments import Parser
 from harness.headlines import STOCK
 from harness.machine import CPUS
 from harness.page import Page
-from recipes_page import LEAST_MEGABYTES, RECIPES, fill_page
+from recipes_page import LEAST_MEGABYTES, RECIPES, Storage, fill_page
+from resident import LockedFiles, code_of, megabytes_from_disks
 from turns import first_answers, measure
 
 LEAST_ROUNDS, LEAST_MILLISECONDS = 5, 750
@@ -32,8 +33,9 @@ def check_batches(found: Mapping[str, Any]) -> None:
 
 
 def time_recipe(
-    recipe: str, entrants: Sequence[Library], options: argparse.Namespace
-) -> dict[str, list[float]]:
+    recipe: str, entrants: Sequence[Library], locked: LockedFiles, options: argparse.Namespace
+) -> tuple[dict[str, list[float]], float]:
+    """Each contender's rates, and the MB that came from a disk during the turns."""
     print(f"timing {RECIPES[recipe].title}", file=sys.stderr)
     sizes = RECIPES[recipe].batch_size, CPUS
     with ExitStack() as stack:
@@ -44,7 +46,10 @@ def time_recipe(
             for name, function in x.functions.items()
         ]
         check_batches(first_answers(workers))
-        return measure(workers, options.rounds, options.milliseconds / 1000)
+        locked.add(path for worker in workers for path in code_of(worker.pid))
+        before = megabytes_from_disks()
+        rates = measure(workers, options.rounds, options.milliseconds / 1000)
+        return rates, megabytes_from_disks() - before
 
 
 def parse() -> argparse.Namespace:
@@ -78,9 +83,13 @@ def main() -> None:
     photos = distinct_photos(options.photos, options.megabytes * 10**6)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the workers are killed
     entrants = libraries(photos.folder, options.peers)
+    locked, from_disks = LockedFiles(), 0.0
+    locked.add(path for library in entrants for path in library.photos.rglob("*"))
     for recipe in options.recipes:
-        page.record.rates[RECIPES[recipe].title] = time_recipe(recipe, entrants, options)
-    fill_page(page, photos, entrants, options)
+        rates, megabytes = time_recipe(recipe, entrants, locked, options)
+        page.record.rates[RECIPES[recipe].title] = rates
+        from_disks += megabytes
+    fill_page(page, photos, Storage(locked.has_all, from_disks), entrants, options)
     page.publish()
 
 

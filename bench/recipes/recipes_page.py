@@ -22,6 +22,11 @@ class Recipe(NamedTuple):
     batch_size: int = 32
 
 
+class Storage(NamedTuple):
+    is_locked: bool
+    megabytes_read: float
+
+
 RECIPES = {
     "train": Recipe("Crop and flip", "`RandomResizedCrop(224)` and a random flip."),
     "eval": Recipe("Evaluation", "`Resize(256)` and `CenterCrop(224)`."),
@@ -83,7 +88,7 @@ def add_rates(page: Page, entrants: Sequence[Library]) -> None:
     page.table(["recipe", "contender", "images a second", "speed-up"], rows)
 
 
-def add_method(page: Page, photos: Photos, options: argparse.Namespace) -> None:
+def add_method(page: Page, photos: Photos, storage: Storage, options: argparse.Namespace) -> None:
     page.heading("The recipes")
     page.text("Each ends in normalized float32 batches, channels first, in a shuffled order.")
     recipes = (RECIPES[key] for key in options.recipes)
@@ -99,8 +104,14 @@ def add_method(page: Page, photos: Photos, options: argparse.Namespace) -> None:
             quantization tables and kind of Huffman tables."""
     page.text(f"""The files are {photos.files:,} JPEGs of {photos.size / photos.files / 1e3:.0f} KB
         on average, {photos.size / 1e9:.2f} GB in all, so no cache of the CPU holds them. No two
-        have the same bytes. {origin} Every contender reads from the page cache, so storage plays
-        no part.""")
+        have the same bytes. {origin}""")
+    held = "They are locked there, as is each contender's code"
+    if not storage.is_locked:
+        held = "The system did not allow them all to be locked there (see `ulimit -l`)"
+    page.text(f"""So that storage plays no part, the photos and any converted copies are read into
+        the page cache first. {held}, and the host read {storage.megabytes_read:,.0f} MB from its
+        disks during all the turns together.""")
+    page.target("Read from disks during the turns", "at most", 100, " MB", storage.megabytes_read)
 
     page.heading("How they are timed")
     page.text(f"""Every contender of a recipe is a process of its own, with whatever workers it
@@ -113,11 +124,17 @@ def add_method(page: Page, photos: Photos, options: argparse.Namespace) -> None:
         Rates are by the wall clock. Nobody's start-up is timed: imports, compiling and the first
         few batches come before the first turn. Those batches must have the same shapes and type as
         in {STOCK}, and about the same mean and deviation. Figures are medians with quartiles, and
-        each ratio is of two turns of the same round.""")
+        each ratio is of two turns of the same round. The ratios depend on the host: where a page
+        fault is costly, as in some virtual machines, loaders that allocate for each image or batch
+        fall further behind.""")
 
 
 def fill_page(
-    page: Page, photos: Photos, entrants: Sequence[Library], options: argparse.Namespace
+    page: Page,
+    photos: Photos,
+    storage: Storage,
+    entrants: Sequence[Library],
+    options: argparse.Namespace,
 ) -> None:
     page.text("""This page times whole loaders, from JPEG files to the batches that a model takes.
         Lanefeed runs both through [its own DataLoader](../data-loader.md) and through
@@ -126,7 +143,7 @@ def fill_page(
         JPEG that lie outside the crop.""")
     add_leads(page)
     add_rates(page, entrants)
-    add_method(page, photos, options)
+    add_method(page, photos, storage, options)
     page.heading("The contenders")
     page.bullets(*(f"**{library.name}.** {library.notes}" for library in entrants))
 

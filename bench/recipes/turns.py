@@ -54,6 +54,7 @@ class Worker:
             process_group=0,
         )
         os.close(their_end)
+        self.pid = self._process.pid
 
     def __enter__(self) -> "Worker":
         return self
@@ -66,7 +67,7 @@ class Worker:
 
     def send(self, number: signal.Signals) -> None:
         with suppress(ProcessLookupError):
-            os.killpg(self._process.pid, number)
+            os.killpg(self.pid, number)
 
     def read(self) -> None:
         """Takes what has arrived. Raises if nothing has, and nothing more can."""

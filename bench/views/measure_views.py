@@ -31,7 +31,8 @@ def add_speed(page: Page, photos: Path, rounds: int) -> None:
         blur. Two have 224 pixels a side, and eight have 96. A sample is all ten.""")
     page.text(method(rounds))
     first, warm = add_speed_ups(page, runs)
-    page.target("DINOv2's views, in the first epoch, over PyTorch's", "at least", 8, "×", first)
+    what = "DINOv2's views, in the first epoch, over PyTorch's"
+    page.target(what, "at least", 8, "×", first, "new buffers")
     page.target("DINOv2's views, warm, over PyTorch's", "at least", 10, "×", warm)
     add_shares(page, STAGES, stages)
 
