@@ -115,13 +115,13 @@ check_arm() {
 
 # Highway's preprocessor checks depend on the caller's CPU flag, and $native tries only this host's.
 check_cpus() {
-  local cpu source=(-E -o /dev/null "$here/work.cpp")
+  local cpu preprocess=(-E -o /dev/null "$here/work.cpp")
   for cpu in cortex-a72 tsv110 a64fx neoverse-{n1,v1,n2}; do
-    "${arm[@]}" "${source[@]}" -mcpu="$cpu"
+    "${arm[@]}" "${preprocess[@]}" -mcpu="$cpu"
   done
   if [[ $native == -march* ]]; then
     for cpu in x86-64-v{2,3,4} cascadelake icelake-server alderlake sapphirerapids znver3; do
-      g++ -std=c++17 "${flags[@]}" "${source[@]}" -march="$cpu"
+      g++ -std=c++17 "${flags[@]}" "${preprocess[@]}" -march="$cpu"
     done
   fi
 }
