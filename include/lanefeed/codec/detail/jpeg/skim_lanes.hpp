@@ -108,11 +108,12 @@ class SkimLanes {
 
   const Coding& coding(int i) const { return codings_[i]; }
 
-  // Skims until some lane has stopped, or met a rare symbol. None has stopped at the start.
+  // Skims until some lane has stopped, or met a rare symbol. None has stopped at the start, and
+  // each takes at least one step.
   LANEFEED_ALWAYS_INLINE void run() {
     stuck_ = -1;
     resume(std::make_integer_sequence<int, lanes>());
-    if (stuck_ >= 0) lane[stuck_].mark = step_slowly(lane[stuck_].mark);
+    if (stuck_ >= 0) finish_turn();
   }
 
   // One place alone. `bit` starts an MCU, and is not past the stream's end.
@@ -186,6 +187,19 @@ class SkimLanes {
     if (__builtin_expect((opaque(cursor.mark) & SkimSteps::overflow) == 0, 1)) return true;
     cursor.mark -= added + element(fixes_, state);
     return false;
+  }
+
+  // The lanes after the stuck one get their step too. Otherwise, with a table whose every symbol is
+  // rare, the lanes before them could take turns at being stuck for ever.
+  [[gnu::noinline]] void finish_turn() {
+    lane[stuck_].mark = step_slowly(lane[stuck_].mark);
+    for (int i = stuck_ + 1; i < lanes; ++i) {
+      Cursor cursor = {0, lane[i].mark, lane[i].log};
+      refill(cursor);
+      const bool stepped = step(cursor);
+      lane[i].mark = stepped ? cursor.mark : step_slowly(cursor.mark);
+      lane[i].log = cursor.log;
+    }
   }
 
   // One symbol of any kind, in place of a step that has overflowed.
